@@ -40,7 +40,7 @@ def _respond(turn: Turn) -> AIMessage:
         return AIMessage(
             f"I'm an offline stand-in and read at most {MAX_MESSAGE:,} characters a message."
         )
-    clauses = intents.read(turn.text)
+    clauses = [research.claim(turn, each) for each in intents.read(turn.text)]
     told = [each.text for each in clauses if each.kind == "tell"]
     facts = side_by_side([fact for text in told for fact in parse(text)])
     try:
@@ -53,11 +53,10 @@ def _respond(turn: Turn) -> AIMessage:
     calls: list[ToolCall] = []
     for each in clauses:
         try:
-            if each.kind == "research" and turn.having("search documents"):
+            if each.kind == "research":
                 replies.append(research.research(turn, each.text))
-            elif each.kind in ("ask", "research"):
-                text = each.text if each.kind == "ask" else f"about {each.text}"
-                replies.append(reading.answer(turn, question(text)))
+            elif each.kind == "ask":
+                replies.append(reading.answer(turn, question(each.text)))
         except NeedsTools as step:
             calls += [call for call in step.calls if call not in calls]
     if calls:

@@ -3,6 +3,7 @@
 from course_utils.models.rules.arguments import complete, is_text, lookup_field, part, record_parts
 from course_utils.models.rules.evidence import in_document, in_result
 from course_utils.models.rules.facts import Fact, say
+from course_utils.models.rules.intents import Intent
 from course_utils.models.rules.listings import is_miss, listed_documents
 from course_utils.models.rules.toolbox import Schema
 from course_utils.models.rules.turn import MAX_CONTEXT, Turn
@@ -12,6 +13,13 @@ from course_utils.models.rules.writing import relay, went_wrong
 MAX_DOCUMENTS = 3
 NOTE_SENTENCES = 6  # from each document
 REPLY_SENTENCES = 3
+
+
+def claim(turn: Turn, clause: Intent) -> Intent:
+    """The clause as research, or as what it is when there are no documents to search."""
+    if clause.kind == "research" and not turn.having("search documents"):
+        return Intent("ask", f"about {clause.text}")
+    return clause
 
 
 def research(turn: Turn, topic: str) -> str:
