@@ -14,7 +14,7 @@ from langgraph.store.base import BaseStore
 from course_utils.catalog import Exercise
 from course_utils.checking.learner_code import is_starter, learner_frame, outside_values
 from course_utils.checking.outcome import Outcome, Status
-from course_utils.checking.spec import Check, NotAttempted, Wrong
+from course_utils.checking.spec import Check, NotAttempted, Wrong, inputs_of
 from course_utils.checking.worker import TimeIsUp, run_limited
 from course_utils.views.failure import root_cause
 
@@ -54,7 +54,9 @@ def _run(exercise: Exercise, check: Check, answers: Sequence[Any]) -> tuple[Stat
             f"I gave up after {check.seconds:g} seconds. Is there a loop that never ends, or "
             "something that waits for input?"
         )
-    return _describe_crash(error)
+    status, message = _describe_crash(error)
+    tried = " ".join(inputs_of(failure)) if status is Status.CRASHED else ""
+    return status, f"{tried}\n\n{message}".lstrip()
 
 
 def _misuse(exercise: Exercise, check: Check, answers: Sequence[Any]) -> str | None:

@@ -18,9 +18,10 @@ from langgraph.store.base import BaseStore, Item, Op, PutOp, Result, SearchItem
 from langgraph.store.memory import InMemoryStore
 
 from course_utils.checking.learner_code import outside_values
-from course_utils.checking.spec import Wrong
+from course_utils.checking.spec import Wrong, trying
 
 EVERYTHING = 100_000
+PLAIN = str | int | float | list | tuple | dict | set | None
 
 Contents = dict[tuple[tuple[str, ...], str], dict[str, Any]]
 
@@ -83,8 +84,30 @@ def copy_of(store: BaseStore) -> FreshStore:
 
 def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Call a learner's function, whether it is `def` or `async def`."""
-    result = function(*args, **kwargs)
+    with trying(f"I called {_call_text(function, args, kwargs)}."):
+        return _finished(function(*args, **kwargs))
+
+
+async def acall(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """`call`, for a check that is `async def` itself."""
+    with trying(f"I called {_call_text(function, args, kwargs)}."):
+        result = function(*args, **kwargs)
+        return await result if inspect.isawaitable(result) else result
+
+
+def _finished(result: Any) -> Any:
     return asyncio.run(result) if inspect.iscoroutine(result) else result
+
+
+def _call_text(function: Any, args: Iterable[Any], kwargs: dict[str, Any]) -> str:
+    def brief(value: Any) -> str:
+        if isinstance(value, BaseStore):
+            return "store"
+        return shown(value) if isinstance(value, PLAIN) else f"<{type(value).__name__}>"
+
+    name = getattr(function, "__name__", None) or getattr(function, "name", "your code")
+    given = [*map(brief, args), *(f"{key}={brief(value)}" for key, value in kwargs.items())]
+    return f"`{name}({', '.join(given)})`"
 
 
 def model_arguments(tool: Any) -> dict[str, Any]:
@@ -118,7 +141,10 @@ class ToolTrial:
         self.graph.store = store
         only_async = getattr(self.tool, "func", True) is None
         run: Any = self.graph.ainvoke if only_async else self.graph.invoke
-        result = call(run, state, context=Context(context) if isinstance(context, str) else context)
+        context = Context(context) if isinstance(context, str) else context
+        who = f" for the user {context.user_id}" if hasattr(context, "user_id") else ""
+        with trying(f"I called {_call_text(self.tool, (), arguments)}{who}."):
+            result = _finished(run(state, context=context))
         reply = str(result["messages"][-1].text)
         if reply.startswith("Item(namespace="):
             raise Wrong(f"`{self.tool.name}` returned a whole item. The data is in its `.value`.")
@@ -165,17 +191,18 @@ def built(factory: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Pregel:
 
 def say(agent: Any, text: str, *, user: str, thread: str) -> str:
     """An agent's reply to one message."""
-    result = agent.invoke(
-        {"messages": [{"role": "user", "content": text}]},
-        {"configurable": {"thread_id": thread, "user_id": user}, "recursion_limit": 50},
-        context=Context(user),
-    )
+    with trying(f"The user {user} said {shown(text)}."):
+        result = agent.invoke(
+            {"messages": [{"role": "user", "content": text}]},
+            {"configurable": {"thread_id": thread, "user_id": user}, "recursion_limit": 50},
+            context=Context(user),
+        )
     return str(result["messages"][-1].text)
 
 
 def shown(value: Any) -> str:
     """A value as a check's message quotes it: short, and with no memory address."""
-    if not isinstance(value, str | int | float | list | tuple | dict | set | None):
+    if not isinstance(value, PLAIN):
         return f"a `{type(value).__name__}`"
     text = f'"{value}"' if isinstance(value, str) else repr(value)
     return text if len(text) <= 200 else f"{text[:200]}..."

@@ -16,7 +16,7 @@
 # tells a chat model a name, and then asks for the name back.
 
 # %%
-from course_utils import check, get_chat_model, hint, show_progress
+from course_utils import check, get_chat_model, show_progress
 
 model = get_chat_model()
 

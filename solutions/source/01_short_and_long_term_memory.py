@@ -23,7 +23,7 @@
 # %%
 from langchain.agents import create_agent
 
-from course_utils import check, get_chat_model, hint, show_steps, show_store, show_table
+from course_utils import check, get_chat_model, show_steps, show_store, show_table
 
 model = get_chat_model()
 agent = create_agent(model)

@@ -20,7 +20,7 @@
 from langgraph.store.base import BaseStore, Item
 from langgraph.store.memory import InMemoryStore
 
-from course_utils import check, expect_error, explore_store, hint, show_hits, show_store
+from course_utils import check, expect_error, explore_store, show_hits, show_store
 
 store = InMemoryStore()
 

@@ -22,7 +22,7 @@ from langchain.agents import create_agent
 from langchain.tools import ToolRuntime, tool
 from langgraph.store.memory import InMemoryStore
 
-from course_utils import check, expect_error, get_chat_model, hint, show_steps
+from course_utils import check, expect_error, get_chat_model, show_steps
 
 store = InMemoryStore()
 store.put(("users", "ana"), "profile", {"name": "Ana Berg", "city": "Oslo"})

@@ -25,7 +25,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.pregel import Pregel
 from langgraph.store.memory import InMemoryStore
 
-from course_utils import check, get_chat_model, hint, playground, show_steps, show_store
+from course_utils import check, get_chat_model, playground, show_steps, show_store
 
 model = get_chat_model()
 

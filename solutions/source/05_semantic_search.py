@@ -22,7 +22,7 @@ from langchain.embeddings import Embeddings
 from langgraph.store.base import BaseStore
 from langgraph.store.memory import InMemoryStore
 
-from course_utils import check, hint, show_hits, show_table
+from course_utils import check, show_hits, show_table
 
 store = InMemoryStore()
 store.put(("users", "ana", "facts"), "colour", {"value": "green"})

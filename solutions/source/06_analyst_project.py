@@ -36,7 +36,7 @@ from langgraph.pregel import Pregel
 from langgraph.store.base import BaseStore
 from langgraph.store.memory import InMemoryStore
 
-from course_utils import ScriptedChatModel, check, get_chat_model, hint, index_config, tool_call
+from course_utils import ScriptedChatModel, check, get_chat_model, index_config, tool_call
 from course_utils.exercises.lesson06_catch_up import catch_up
 
 model = get_chat_model()

@@ -25,7 +25,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.pregel import Pregel
 from langgraph.store.memory import InMemoryStore
 
-from course_utils import ScriptedChatModel, check, get_chat_model, hint, show_store, show_table
+from course_utils import ScriptedChatModel, check, get_chat_model, show_store, show_table
 
 
 @dataclass

@@ -24,7 +24,7 @@ from langchain.agents import create_agent
 from langchain.tools import ToolRuntime, tool
 from langgraph.store.memory import InMemoryStore
 
-from course_utils import check, expect_error, get_chat_model, hint, show_hits, show_steps
+from course_utils import check, expect_error, get_chat_model, show_hits, show_steps
 
 model = get_chat_model()
 FACTS = ("users", "ana", "facts")

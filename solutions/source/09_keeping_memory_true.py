@@ -27,7 +27,7 @@ from typing import Literal
 from langgraph.store.base import BaseStore
 from langgraph.store.memory import InMemoryStore
 
-from course_utils import check, hint, index_config, show_hits, show_store, show_table
+from course_utils import check, index_config, show_hits, show_store, show_table
 
 SAID = [
     ("I live in Lisbon.", "2031-01-10"),

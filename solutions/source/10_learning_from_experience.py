@@ -30,7 +30,7 @@ from langgraph.pregel import Pregel
 from langgraph.store.base import BaseStore
 from langgraph.store.memory import InMemoryStore
 
-from course_utils import ScriptedChatModel, check, hint, show_hits, show_steps, show_table
+from course_utils import ScriptedChatModel, check, show_hits, show_steps, show_table
 
 DEFAULT = "You are a personal assistant."
 FEEDBACK = "Your answers are too long. Give me three bullet points at most."

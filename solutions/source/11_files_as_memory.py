@@ -29,7 +29,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.pregel import Pregel
 from langgraph.store.memory import InMemoryStore
 
-from course_utils import check, hint, scripted_when_offline, show_steps, show_store, tool_call
+from course_utils import check, scripted_when_offline, show_steps, show_store, tool_call
 
 SYSTEM_PROMPT = (
     "You are a personal assistant. Keep lasting facts about the user in /memories/AGENTS.md, "

@@ -30,7 +30,7 @@ from dataclasses import dataclass
 from langgraph.store.base import BaseStore
 from langgraph.store.memory import InMemoryStore
 
-from course_utils import check, hint, show_steps, show_table
+from course_utils import check, show_steps, show_table
 
 store = InMemoryStore()
 

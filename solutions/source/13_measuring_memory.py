@@ -27,7 +27,7 @@ import numpy as np
 from langgraph.store.base import PutOp
 from langgraph.store.memory import InMemoryStore
 
-from course_utils import bar_chart, check, get_embeddings, hint, index_config, show_table
+from course_utils import bar_chart, check, get_embeddings, index_config, show_table
 from course_utils.evaluation.conversation import Conversation, Question
 from course_utils.evaluation.shipped import load_conversation
 

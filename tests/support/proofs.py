@@ -87,6 +87,20 @@ def outcome_of(number, exercise_id, attempt):
     return assess(exercise_id, *answers_from(number, exercise_id, attempt))
 
 
+def sabotaged(answer):
+    """The solution's cell, with every innermost function raising at once."""
+    tree = ast.parse(answer)
+    functions = ast.FunctionDef | ast.AsyncFunctionDef
+    for node in ast.walk(tree):
+        if (
+            isinstance(node, functions)
+            and sum(isinstance(n, functions) for n in ast.walk(node)) == 1
+        ):
+            has_docstring = ast.get_docstring(node) is not None
+            node.body.insert(has_docstring, ast.parse("1 / 0").body[0])
+    return ast.unparse(tree)
+
+
 def prove(number, proofs):
     """The test class for a lesson."""
     exercises = {exercise.id: exercise for exercise in source_of(number).lesson.exercises}
@@ -106,6 +120,11 @@ def prove(number, proofs):
             for attempt in proofs[id].right:
                 outcome = outcome_of(number, id, attempt)
                 assert outcome.status is Status.CORRECT, outcome.message
+
+        def test_a_crash_names_its_input_first(self, id):
+            outcome = outcome_of(number, id, sabotaged)
+            assert "ZeroDivisionError" in outcome.message, outcome.message
+            assert not outcome.message.startswith("ZeroDivisionError"), outcome.message
 
         def test_each_wrong_answer_gets_its_own_message(self, id):
             wrong = proofs[id].wrong
