@@ -9,7 +9,8 @@ import ipywidgets as widgets
 from course_utils.errors import CourseError
 from course_utils.views import chat_panels as panels
 from course_utils.views.chat import Chat, NeedsLoop, Thread, Turn
-from course_utils.views.live import Entry, Live, button, styled
+from course_utils.views.entry import Entry
+from course_utils.views.live import Live, button, styled
 from course_utils.views.markup import BODY, RULE, folded, muted
 from course_utils.views.notice import notice
 from course_utils.views.static import View
