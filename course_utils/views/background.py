@@ -40,7 +40,14 @@ class Worker:
         return self._last is not None and not self._last.done()
 
     def run(self, job: Callable[[], None]) -> None:
-        if self.needs_loop and self._loop:
+        if self.needs_loop:
+            self.start(job)
+        else:
+            job()
+
+    def start(self, job: Callable[[], None]) -> None:
+        """Run a job on the worker's thread, or at once where there is no kernel to keep free."""
+        if self._loop:
             self._last = self._thread.submit(job)
         else:
             job()

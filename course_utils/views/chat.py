@@ -1,6 +1,5 @@
 """Play turns with an agent and record what happened in each. The playground draws the record."""
 
-import json
 import re
 import uuid
 from collections.abc import Callable
@@ -15,11 +14,14 @@ from langchain_core.messages import (
     ToolMessage,
     convert_to_messages,
 )
-from langgraph.types import Command
+from langgraph.checkpoint.base import CheckpointTuple
+from langgraph.types import Command, Interrupt
 
 from course_utils.views.background import Worker, belongs_to_a_loop
 from course_utils.views.failure import root_cause
+from course_utils.views.pauses import NotAnAnswer, Pause, Question, read_answer
 from course_utils.views.reading import Contents, read_contents
+from course_utils.views.rewinding import copy_of_thread, restore_thread
 
 MOST_STEPS = 200  # create_agent allows thousands, so a looping agent would seem to hang
 # How LangChain and LangGraph say that a tool, a middleware or a node is async only.
@@ -37,7 +39,8 @@ class Thread:
     state: dict[str, Any] = field(default_factory=dict)  # as its checkpoint holds it
     last_good: str | None = None  # the id of the checkpoint after its last finished turn
     failed: bool = False
-    paused: bool = False
+    pause: Pause | None = None
+    as_paused: list[CheckpointTuple] = field(default_factory=list)  # before any answer
 
 
 @dataclass(frozen=True)
@@ -52,9 +55,14 @@ class Request:
 class Turn:
     thread: Thread
     said: str
+    question: Question | None = None  # what it answers, if the thread was paused
+    answer: Any = None
+    early: bool = False  # sent while an earlier turn ran, so before any pause could be read
+    given: Any = None  # the graph's input
+    held: str = ""  # why the graph was not run
     messages: list[BaseMessage] = field(default_factory=list)
     requests: list[Request] = field(default_factory=list)
-    interrupts: list[Any] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)  # what it ended by asking
     error: BaseException | None = None
     done: bool = False
 
@@ -88,7 +96,9 @@ class Chat:
         self.read_store()
         self.before = self.contents
         try:
-            self._run(turn)
+            turn.given = turn.given or _input(turn)  # a turn that starts again is not read again
+            if turn.given:
+                self._run(turn)
         except (Exception, KeyboardInterrupt) as error:
             _abandon(turn.thread)
             if not self.worker.needs_loop and ASYNC_ONLY.search(str(error)):
@@ -102,12 +112,16 @@ class Chat:
     def _run(self, turn: Turn) -> None:
         thread = turn.thread
         latest = {"thread_id": thread.id, "user_id": thread.user}
-        rewind = {"checkpoint_id": thread.last_good} if thread.failed and thread.last_good else {}
+        rewind = {}
+        if thread.pause and thread.failed and thread.as_paused:
+            restore_thread(self.agent.checkpointer, thread.id, thread.as_paused)
+        elif thread.pause:
+            thread.as_paused = copy_of_thread(self.agent.checkpointer, thread.id)
+        elif thread.failed and thread.last_good:
+            rewind = {"checkpoint_id": thread.last_good}
         recorder = Recorder(turn)
         arguments = {
-            "input": _resume(turn.said)
-            if thread.paused
-            else {"messages": [HumanMessage(turn.said)]},
+            "input": turn.given,
             "config": {
                 "configurable": latest | rewind,
                 "callbacks": [recorder],
@@ -126,12 +140,15 @@ class Chat:
         else:
             for state in self.agent.stream(**arguments):
                 recorder.on_state(state)
-        if self.has_checkpointer:
-            saved = self.agent.get_state({"configurable": latest})
-            thread.failed, thread.paused = False, bool(turn.interrupts)
-            thread.state = saved.values
-            if not thread.paused:
-                thread.last_good = saved.config["configurable"]["checkpoint_id"]
+        if not self.has_checkpointer:
+            turn.questions = Pause(recorder.interrupts).questions
+            return
+        saved = self.agent.get_state({"configurable": latest})
+        pause = Pause(saved.interrupts)  # in the graph's order, where the stream's is by chance
+        thread.state, thread.failed, thread.as_paused = saved.values, False, []
+        turn.questions, thread.pause = pause.questions, pause if pause.questions else None
+        if not thread.pause:
+            thread.last_good = saved.config["configurable"]["checkpoint_id"]
 
     def _context(self, user: str) -> Any:
         make: Any = self.context
@@ -151,6 +168,7 @@ class Recorder(BaseCallbackHandler):
     def __init__(self, turn: Turn) -> None:
         self.turn = turn
         self.seen: set[object] | None = None
+        self.interrupts: list[Interrupt] = []
 
     def on_chat_model_start(
         self, serialized: dict[str, Any], messages: list[list[BaseMessage]], **kwargs: Any
@@ -165,7 +183,7 @@ class Recorder(BaseCallbackHandler):
         self.turn.requests += [Request(list(each), names) for each in messages]
 
     def on_state(self, state: dict[str, Any]) -> None:
-        self.turn.interrupts += [each.value for each in state.get("__interrupt__", ())]
+        self.interrupts += state.get("__interrupt__", ())
         messages = {
             message.id or (place, message.type, message.text): message
             for place, message in enumerate(convert_to_messages(state.get("messages", [])))
@@ -180,21 +198,35 @@ class Recorder(BaseCallbackHandler):
         self.seen |= set(messages)
 
 
+def _input(turn: Turn) -> Any:
+    """What the graph gets for a turn: a message, an answer to its pause, or nothing yet."""
+    pause = turn.thread.pause
+    if pause is None:
+        return {"messages": [HumanMessage(turn.said)]}
+    if turn.early:
+        turn.held = "That was sent before the pause appeared, so it was not taken as an answer."
+        return None
+    if turn.question is None:
+        try:
+            turn.answer = read_answer(pause.waiting[0], turn.said)
+        except NotAnAnswer as advice:
+            turn.held = str(advice)
+            return None
+        turn.question = pause.waiting[0]
+    if resume := pause.decide(turn.question, turn.answer):
+        return Command(resume=resume)
+    turn.held = f"Noted. The calls go ahead once all are decided: {len(pause.waiting)} to go."
+    return None
+
+
 def _abandon(thread: Thread) -> None:
     """Have the next turn start from before the one that failed.
 
     A failed turn can leave a tool call without its result, and providers reject such a history.
     """
-    thread.failed, thread.paused = True, False
-    if thread.last_good is None:
+    thread.failed = True
+    if thread.last_good is None and thread.pause is None:
         thread.id, thread.state = str(uuid.uuid4()), {}
-
-
-def _resume(answer: str) -> Command[Any]:
-    try:
-        return Command(resume=json.loads(answer))
-    except ValueError:
-        return Command(resume=answer)
 
 
 def _is_async(agent: Any) -> bool:

@@ -19,8 +19,11 @@ from course_utils.views.markup import (
     escape,
     folded,
     muted,
+    prose,
 )
 from course_utils.views.notice import notice
+from course_utils.views.pause_panel import pause_view
+from course_utils.views.pauses import Question
 from course_utils.views.reading import MOST_READ, Namespace
 from course_utils.views.static import View, as_text, clip, count
 from course_utils.views.steps import CALL, FAILED, RESULT, steps_html, to_steps
@@ -31,7 +34,7 @@ TONES: dict[str, Tone] = {"added": "good", "changed": "warn", "deleted": "bad"}
 NO_TURN = muted("Nothing has been said in this thread yet.")
 
 
-def conversation(turns: list[Turn], current: Thread) -> View:
+def conversation(turns: list[Turn], current: Thread, resumable: bool) -> View:
     """Every turn so far, with a line wherever the thread changes."""
     runs = [(thread, list(run)) for thread, run in groupby(turns, lambda turn: turn.thread)]
     if not runs or runs[-1][0] is not current:
@@ -39,7 +42,7 @@ def conversation(turns: list[Turn], current: Thread) -> View:
     html, lines = "", []
     for thread, run in runs:
         title = f"{thread.user} · {thread.name}"
-        parts = [part for turn in run for part in _turn(turn)]
+        parts = [part for turn in run for part in _turn(turn, resumable)]
         body = "".join(part.html for part in parts) or _invitation(thread, turns)
         html += f'<div class="mc-thread">{_divider(title, thread is current)}{body}</div>'
         lines += [f"[{title}]", *(part.text for part in parts)]
@@ -59,24 +62,41 @@ def _invitation(thread: Thread, turns: list[Turn]) -> str:
     return f'<div style="text-align:center;margin:8px 0">{muted(text)}</div>'
 
 
-def _turn(turn: Turn) -> Iterator[View]:
+def _turn(turn: Turn, resumable: bool) -> Iterator[View]:
     yield _bubble(turn.thread.user, clip(turn.said), mine=True)
+    if turn.question:
+        yield _answer(turn.question, turn.answer)
     for step in to_steps(turn.messages):
         if step.who == "assistant":
             yield _bubble(step.who, step.text or "(empty)", mine=False)
         elif step.who == CALL:
-            line = f"calls {code(clip(step.text, 200))}"
-            html = f'<div style="{MUTED};font-size:.92em;margin:4px 2px">{line}</div>'
-            yield View(html, f"{CALL}: {step.text}")
+            yield _aside(f"calls {code(clip(step.text, 200))}", f"{CALL}: {step.text}")
         elif step.who == FAILED:
             yield notice("The tool reported an error.", step.text, "bad")
-    for value in turn.interrupts:
-        advice = "Your next message answers it. JSON, such as true, is passed on as a value."
-        yield notice("The graph paused.", f"{clip(as_text(value))}\n{advice}", "warn")
+    if turn.held:
+        yield notice("Still paused.", turn.held, "warn")
+    if turn.questions:
+        yield pause_view(turn.questions, resumable)
     if turn.error:
-        yield _failure(turn.error)
+        yield _failure(turn, turn.error)
     if not turn.done:
         yield View(f'<div class="mc-working">{muted("Working…")}</div>', "Working…")
+
+
+def _answer(question: Question, answer: Any) -> View:
+    """What an answer was taken to mean, and for which question."""
+    if question.kind != "plain":
+        words, shown = f"{answer.get('type', 'decides')}:", question.summary
+        return _aside(f"{escape(words)} {code(clip(shown, 200))}", f"{words} {shown}")
+    caution = ""
+    if answer and isinstance(answer, str):
+        caution = ", as text. Any text passes `if interrupt(...)`, and none equals `True`."
+    html = f"resumes with {code(repr(answer))}{prose(caution)}"
+    return _aside(html, f"resumes with {answer!r}{caution}")
+
+
+def _aside(html: str, text: str) -> View:
+    return View(f'<div style="{MUTED};font-size:.92em;margin:4px 2px">{html}</div>', text)
 
 
 def _bubble(who: str, text: str, mine: bool) -> View:
@@ -93,13 +113,18 @@ def _bubble(who: str, text: str, mine: bool) -> View:
     return View(html, f"{who}: {text}")
 
 
-def _failure(error: BaseException) -> View:
+def _failure(turn: Turn, error: BaseException) -> View:
     frame = learner_frame(error)
     where = f"\nIn `{frame.name}`:\n    {frame.line}" if frame and frame.line else ""
     said = clip(str(error), 600) or (
         "Some code is still to be written." if isinstance(error, NotImplementedError) else ""
     )
-    after = "The thread goes on as if this message had not been sent."
+    after = (
+        "The thread is back at the pause, so you can answer again."
+        if turn.question
+        else "The model will not see this turn in the thread."
+    )
+    after += " Whatever had already run, such as a write to the store, is not undone."
     return notice(f"{type(error).__name__}:", f"{said}{where}\n{after}", "bad")
 
 

@@ -48,7 +48,9 @@ def to_steps(messages: Iterable[BaseMessage], longest: int = LONGEST) -> list[St
         if isinstance(message, AIMessage):
             if text or not message.tool_calls:
                 steps.append(Step("assistant", text))
-            steps += [Step(CALL, _call(call["name"], call["args"])) for call in message.tool_calls]
+            steps += [
+                Step(CALL, call_text(call["name"], call["args"])) for call in message.tool_calls
+            ]
         elif isinstance(message, ToolMessage):
             steps.append(Step(FAILED if message.status == "error" else RESULT, text))
         elif isinstance(message, SystemMessage):
@@ -72,7 +74,7 @@ def steps_html(steps: Iterable[Step]) -> str:
     return f'<table style="{style}">{rows}</table>' if rows else "No messages."
 
 
-def _call(name: str, arguments: Mapping[str, Any]) -> str:
+def call_text(name: str, arguments: Mapping[str, Any]) -> str:
     return clip(f"{name}({', '.join(f'{key}={value!r}' for key, value in arguments.items())})")
 
 

@@ -21,6 +21,7 @@ from pydantic import BaseModel
 
 from course_utils import CourseError, ScriptedChatModel, playground, tool_call
 from tests.support.chat_server import chat_server
+from tests.support.playgrounds import press_enter
 
 
 @dataclass
@@ -66,12 +67,6 @@ def heard(model):
 def panel(chat, name):
     chat.tabs.value = name
     return chat.detail.value
-
-
-def press_enter(field, text):
-    """What a browser sends: the key press first, then the text."""
-    field._handle_custom_msg({"event": "submit"}, [])
-    field.value = text
 
 
 def test_a_turn_shows_in_every_panel():
@@ -265,6 +260,36 @@ def test_async_middleware_is_noticed_when_it_runs():
     asyncio.run(cell())
 
 
+def test_the_status_is_read_at_the_start_and_after_each_turn():
+    model, agent = build("Hi.")
+    chat = playground(agent, Context, status=lambda: f"<Calls>: {len(model.requests)}")
+    assert "&lt;Calls&gt;: 0" in chat.status.value
+    chat.say("hi")
+    assert "&lt;Calls&gt;: 1" in chat.status.value and chat.status.value in chat.static().html
+    assert repr(chat.static()).startswith("[status] <Calls>: 1\n")
+
+
+@pytest.mark.parametrize("tools", [[save], [save_later]])
+def test_an_async_status_is_awaited_on_the_callers_loop(tools):
+    async def cell():
+        model, agent = build("Hi.", tools=tools)
+        loop = asyncio.get_running_loop()
+
+        async def status():
+            return f"{len(model.requests)} {asyncio.get_running_loop() is loop}"
+
+        chat = await playground(agent, Context, opening=[("ana", 1, "hi")], status=status)
+        assert "1 True" in chat.status.value
+
+    asyncio.run(cell())
+
+
+def test_a_status_that_fails_is_shown_and_the_chat_goes_on():
+    chat = playground(build("Hi.")[1], Context, opening=[("ana", 1, "hi")], status=lambda: 1 / 0)
+    assert "The status failed. ZeroDivisionError" in repr(chat.static())
+    assert "assistant: Hi." in repr(chat.static())
+
+
 def test_the_bundle_has_the_widget_and_the_same_static_view_every_time():
     def bundle():
         _, agent = build(tool_call("save", key="k", value="<script>$1$"), "<img onerror=x>")
@@ -283,6 +308,7 @@ def test_the_bundle_has_the_widget_and_the_same_static_view_every_time():
         ({"agent": StateGraph(MessagesState)}, "compile"),
         ({"context": Context("ana")}, "context=Context"),
         ({"opening": ["hi!"]}, "user, thread, message"),
+        ({"status": "3 calls"}, "status is a function"),
         ({"users": []}, "needs a user"),
     ],
 )
