@@ -4,217 +4,203 @@ import copy
 import math
 from typing import Any
 
-from pydantic import BaseModel
+from langgraph.store.base import PutOp
 
-from course_utils.checking.spec import Check, Wrong
-from course_utils.checking.trials import FreshStore, call, contents, shown
-
-TODAY = "2033-09-09"
-HOME, JOB, MOVE = "I live in Cusco.", "I work as a pilot.", "I moved to Quito."
-
-
-class Decision(BaseModel):
-    """Takes the place of the lesson's `Decision`."""
-
-    action: str
-    key: str
-
-
-def memories_of(user: str) -> tuple[str, ...]:
-    return ("users", user, "memories")
+from course_utils.checking.spec import Check, Wrong, trying
+from course_utils.checking.trials import FreshStore, call, shown
+from course_utils.exercises.lesson09_decisions import (
+    ACCRA,
+    HOME,
+    MOVE,
+    TODAY,
+    apply_decision,
+    history_of,
+    memories_of,
+    memory,
+)
 
 
-def history_of(user: str) -> tuple[str, ...]:
-    return ("users", user, "history")
-
-
-def _texts(answer: Any, name: str) -> list[str]:
-    if not isinstance(answer, list | tuple | set) or not all(isinstance(t, str) for t in answer):
-        raise Wrong(f"`{name}` should return a list of texts, and returned {shown(answer)}.")
+def _texts(answer: Any, tried: str) -> list[str]:
+    if not isinstance(answer, list) or not all(isinstance(text, str) for text in answer):
+        raise Wrong(f"{tried} Expected a list of texts, got {shown(answer)}.")
     return sorted(answer)
 
 
+def _on_a_circle(texts: Any) -> list[list[float]]:
+    """Facts are as near as their numbers are, whichever embedder is selected."""
+    numbers = (text.removeprefix("Fact ").removesuffix(".") for text in texts)
+    angles = [math.radians(float(each) if each[:1].isdigit() else 90) for each in numbers]
+    return [[math.cos(angle), math.sin(angle)] for angle in angles]
+
+
+def _shortlist_fault(got: dict[Any, Any], own: dict[str, str], expected: dict[str, str]) -> str:
+    """What a wrong shortlist itself shows about its cause, if anything."""
+    if set(got) == set(expected):
+        return "The keys are right. Each value should be that memory's text."
+    if not set(got) <= set(own):
+        strange = next(key for key in got if key not in own)
+        return f"{shown(strange)} is not the key of one of this user's memories."
+    if len(got) > 5:
+        return f"That is {len(got)} memories, and five are wanted."
+    if list(got) == list(own)[:5]:
+        return "Those are the first five that were saved, as a search without a `query` returns."
+    if set(got) < set(expected):
+        return f"That leaves out {len(expected) - len(got)} of them."
+    return ""
+
+
 def shortlist_for_judge(shortlist: Any) -> str:
-    # Each text is given its score against the query, whichever embedder is selected.
-    scores = {f"Fact {n}.": score for n, score in enumerate([-0.9, 0.7, -0.1, 0.3, -0.6, 0.9, 0.1])}
-    closeness = scores | {MOVE: 1.0, HOME: 0.99, JOB: 0.98}
+    store = FreshStore(index={"embed": _on_a_circle, "dims": 2, "fields": ["text"]})
+    numbers = {"kofi": [150, 45, 95, 70, 125, 25, 85], "mei": [179, 120], "noor": []}
+    own = {user: {f"{user}-{n}": f"Fact {n}." for n in numbers[user]} for user in numbers}
+    for user, memories in own.items():
+        for key, text in memories.items():
+            store.put(memories_of(user), key, memory(text))
 
-    def embed(texts: Any) -> list[list[float]]:
-        cosines = [closeness.get(text, -1.0) for text in texts]
-        return [[cosine, math.sqrt(1 - cosine**2)] for cosine in cosines]
+    def ask(user: str, number: int, clutter: str = "") -> None:
+        nearest = sorted(numbers[user], key=lambda n: abs(n - number))[:5]
+        expected = {f"{user}-{n}": f"Fact {n}." for n in nearest}
+        scores = ", ".join(f"{math.cos(math.radians(n - number)):.2f}" for n in nearest)
+        tried = f'I asked for the shortlist of {user} for "Fact {number}."'
+        got = call(shortlist, store, user, f"Fact {number}.")
+        if not isinstance(got, dict):
+            raise Wrong(f"{tried} Expected a dictionary from key to text, got {shown(got)}.")
+        if got != expected:
+            scoring = f", which score {scores}" if scores else ""
+            raise Wrong(
+                f"{tried} Expected {shown(expected)}{scoring}. Got {shown(got)}. "
+                + (clutter or _shortlist_fault(got, own[user], expected))
+            )
 
-    store = FreshStore(index={"embed": embed, "dims": 2, "fields": ["text"]})
-    for number, text in enumerate(scores):
-        store.put(memories_of("kofi"), f"k{number}", {"text": text})
-    store.put(memories_of("mei"), "job", {"text": JOB})
-
-    got = call(shortlist, store, "kofi", MOVE)
-    if not isinstance(got, dict):
-        raise Wrong(f"Expected a dictionary from key to text, got {shown(got)}.")
-    if "job" in got or call(shortlist, store, "noor", MOVE):
-        raise Wrong("One user's shortlist held another's memory. Is `user` in the namespace?")
-    expected = {f"k{number}": f"Fact {number}." for number in (5, 1, 3, 6, 2)}
-    if got != expected:
-        cause = "Do you search with `query=text`, and map each hit's key to its text?"
-        if len(got) > 5:
-            cause = "That is too many. What is the `limit`?"
-        elif got and set(got) < set(expected):
-            cause = "The low scorers are missing, and a contradiction can score very low."
-        raise Wrong(
-            "Kofi has seven memories, and the nearest five score from 0.9 down to -0.1. "
-            f"Expected {shown(expected)}, got {shown(got)}. {cause}"
-        )
-
-    store.put(history_of("kofi"), "old", {"text": HOME})
-    if (got := call(shortlist, store, "kofi", MOVE)) != expected:
-        harm = "is in his shortlist" if "old" in got else "used up one of the five places"
-        raise Wrong(
-            f'I put "{HOME}" in {history_of("kofi")}. It is no longer true, and it {harm}. '
-            "Which namespaces does your prefix match?"
-        )
+    for user, number in [("kofi", 0), ("kofi", 180), ("mei", 0), ("noor", 0)]:
+        ask(user, number)
+    for namespace, many in [(history_of("kofi"), 150), (("users", "kofi", "notes"), 1)]:
+        texts = [f"Fact {n / 100}." for n in range(many)]
+        store.batch(PutOp(namespace, f"{namespace[2]}-{t}", memory(t)) for t in texts)
+        cause = f"It was right until I put nearer items in {namespace}."
+        with trying(f"There were also items in {namespace}."):
+            ask("kofi", 0, f"{cause} Which namespaces does your prefix match?")
     return "It offers the five nearest current memories of that user, however low they score."
 
 
-def _before_a_decision(user: str, other: str, stamps: int) -> FreshStore:
-    store = FreshStore()
-    for number in range(stamps):
-        value = {"text": f"I own stamp {number}.", "valid_from": "2033-01-01"}
-        store.put(memories_of(user), f"stamp-{number}", value)
-    store.put(
-        memories_of(user), "son", {"text": "My son thinks I ski.", "valid_from": "2033-01-01"}
-    )
-    store.put(memories_of(user), "home", {"text": HOME, "valid_from": "2033-02-02"})
-    store.put(memories_of(user), "job", {"text": JOB, "valid_from": "2033-03-03"})
-    past = {"text": "I live in Accra.", "valid_from": "2030-01-01", "valid_to": "2033-02-02"}
-    store.put(history_of(user), "accra", past)
-    store.put(memories_of(other), "theirs", {"text": MOVE, "valid_from": "2033-04-04"})
-    return store
-
-
-def _changes(before: dict[Any, Any], after: dict[Any, Any], user: str) -> list[str]:
-    """What a decision did, in words, leaving aside which keys the new items were given."""
-    changes = []
-    for place in before | after:
-        old, new = before.get(place), after.get(place)
-        where = {memories_of(user): "memories", history_of(user): "history"}.get(place[0], place[0])
-        if old and old != new:
-            changes.append(f"{where} lost {shown(old.get('text'))}")
-        if new and old != new:
-            end = f" to {new['valid_to']}" if new.get("valid_to") else ""
-            dates = f"from {new.get('valid_from')}{end}"
-            changes.append(f"{where} gained {shown(new.get('text'))} ({dates})")
-    return sorted(changes)
-
-
-def apply_decision(apply: Any) -> str:
-    def added(text: str) -> str:
-        return f'memories gained "{text}" (from {TODAY})'
-
-    gone, kept = f'memories lost "{HOME}"', f'history gained "{HOME}" (from 2033-02-02 to {TODAY})'
-    hens, accra, forget = "I keep hens.", "I live in Accra.", "Forget where I live."
-    denial = f"Nobody believes {JOB}"
-    crowded = "It repeats the last of 99 memories, and there is no index. Do you read them all?"
-    cases = [
-        ("add", "", hens, [added(hens)], "A new fact is saved, and that is all."),
-        ("update", "home", MOVE, [gone, kept, added(MOVE)], "The old fact moves to the history."),
-        ("delete", "home", forget, [gone], "A delete removes it, and saves nothing."),
-        ("ignore", "job", "I fly planes.", [], "That key exists, so the model may well be right."),
-        ("ignore", "m7", hens, [added(hens)], "There is no such key, so it repeats nothing."),
-        ("update", "m7", MOVE, [added(MOVE)], "There is no such key, so just save the statement."),
-        ("update", "theirs", hens, [added(hens)], "That key is another user's."),
-        ("delete", "m7", forget, [], "There is no such key, and a request is not a fact to save."),
-        ("add", "job", hens, [added(hens)], "An add leaves the memory that it names alone."),
-        ("add", "", "I own stamp 0.", [], "A current memory already has that text."),
-        ("add", "", "i OWN stamp 0.", [], "It differs from a current memory only in letter case."),
-        ("add", "", JOB, [], crowded),
-        ("add", "", "I ski.", [added("I ski.")], "It is only part of a memory, so not a repeat."),
-        ("add", "", denial, [added(denial)], "It only contains a memory, so is not a repeat."),
-        ("update", "home", JOB, [], "The text is a repeat, whatever the decision says."),
-        ("ignore", "m7", JOB, [], "The key is unknown, but the text is a repeat."),
-        ("delete", "home", HOME, [gone], "A delete goes ahead even when its text is a repeat."),
-        ("add", "", accra, [added(accra)], "That text is only in the history, so it is news."),
-    ]
-    for user, other in [("kofi", "mei"), ("mei", "kofi")]:
-        for action, key, text, expected, reason in cases if user == "kofi" else cases[:2]:
-            store = _before_a_decision(user, other, stamps=96 if reason == crowded else 1)
-            before = contents(store)
-            call(apply, store, user, Decision(action=action, key=key), text, TODAY)
-            if (got := _changes(before, contents(store), user)) != sorted(expected):
-                raise Wrong(
-                    f'The user {user} said "{text}", and the decision was {action} with the key '
-                    f'"{key}". {reason}\n\nExpected: {"; ".join(sorted(expected)) or "no change"}.'
-                    f"\n\nGot: {'; '.join(got[:4]) or 'no change'}."
-                )
-    return "Good decisions are carried out, unknown keys lose nothing, and repeats are not saved."
+def _true_on_fault(got: list[str], expected: list[str], day: str, stays: list[Any]) -> str:
+    """Which boundary a wrong list is on the wrong side of, if it is."""
+    for stay in stays:
+        if stay.get("valid_to") == day and stay["text"] in got:
+            return f'"{stay["text"]}" ended that day, and the `valid_to` day does not count.'
+        if stay["valid_from"] == day and set(got) < set(expected):
+            return f'"{stay["text"]}" began that day, and the `valid_from` day counts.'
+    return ""
 
 
 def true_on_day(true_on: Any) -> str:
-    store, accra = FreshStore(), "I live in Accra."
-    for key, text, start, end in [
-        ("accra", accra, "2030-01-01", "2032-05-05"),
-        ("cusco", HOME, "2032-05-05", "2033-08-08"),
-    ]:
-        store.put(history_of("kofi"), key, {"text": text, "valid_from": start, "valid_to": end})
-    store.put(memories_of("kofi"), "quito", {"text": MOVE, "valid_from": "2033-08-08"})
-    store.put(("users", "kofi", "notes"), "n", {"text": "A note.", "valid_from": "2020-01-01"})
-    for number in range(100):
-        value = {"text": f"I own stamp {number}.", "valid_from": "2040-01-01"}
-        store.put(memories_of("mei"), str(number), value)
-        store.put(history_of("mei"), str(number), value | {"valid_to": "2041-01-01"})
+    store = FreshStore()
+    stays = [
+        memory(ACCRA, "2030-01-01") | {"valid_to": "2032-05-05"},
+        memory(HOME, "2032-05-05") | {"valid_to": "2033-08-08", "last_confirmed": "2033-01-01"},
+        memory(ACCRA, "2033-08-08") | {"last_confirmed": "2034-06-06"},
+    ]
+    for number, stay in enumerate(stays):
+        store.put((history_of if "valid_to" in stay else memories_of)("kofi"), f"k{number}", stay)
 
-    for day, expected, cause in [
-        ("2034-01-01", [MOVE], "A current memory has no end, and a past one has ended."),
-        ("2031-01-01", [accra], "Do you read the history, and leave out what had not yet begun?"),
-        ("2032-05-05", [HOME], "He moved that day: `valid_from` counts, and `valid_to` does not."),
-        ("2033-08-08", [MOVE], "A current memory is true on its `valid_from` day too."),
-        ("2029-01-01", [], "Nothing had begun by then."),
+    def ask(user: str, day: str, state: str) -> tuple[str, list[str]]:
+        tried = f"{state} I asked about {user} on {day}."
+        with trying(state):
+            return tried, _texts(call(true_on, store, user, day), tried)
+
+    life = "Kofi lived in Accra from 2030-01-01, Cusco from 2032-05-05 and Accra from 2033-08-08."
+    for day, expected in [
+        ("2034-01-01", [ACCRA]),
+        ("2031-01-01", [ACCRA]),
+        ("2032-12-12", [HOME]),
+        ("2032-05-04", [ACCRA]),
+        ("2032-05-05", [HOME]),
+        ("2033-08-08", [ACCRA]),
+        ("2029-01-01", []),
     ]:
-        if (got := _texts(call(true_on, store, "kofi", day), "true_on")) != expected:
-            if "A note." in got:
-                cause = "The note is in another of his namespaces. Search just the two."
-            raise Wrong(
-                "Kofi lived in Accra from 2030-01-01, Cusco from 2032-05-05 and Quito from "
-                f"2033-08-08. For {day} I expected {expected}, got {shown(got)}. {cause}"
-            )
-    got = _texts(call(true_on, store, "mei", "2040-06-06"), "true_on")
-    if MOVE in got:
-        raise Wrong("I asked about Mei and got Kofi's city. Is `user` in both namespaces?")
-    if len(set(got)) != 100 or len(got) != 200:
+        tried, got = ask("kofi", day, life)
+        if got != expected:
+            cause = _true_on_fault(got, expected, day, stays)
+            raise Wrong(f"{tried} Expected {expected}, got {shown(got)}. {cause}")
+
+    notes = ("users", "kofi", "notes")
+    store.put(notes, "note", memory(MOVE, "2020-01-01"))
+    tried, got = ask("kofi", "2034-01-01", f'I put "{MOVE}" in {notes}.')
+    if got != [ACCRA]:
+        raise Wrong(f"{tried} Expected {[ACCRA]}, got {shown(got)}. Search just the two.")
+
+    tried, got = ask("mei", "2034-01-01", "Nothing was stored about Mei.")
+    if got:
+        raise Wrong(f"{tried} Expected [], got {shown(got)}.")
+    wanted = []
+    for number in range(100):
+        stamp, coin = f"I own stamp {number}.", f"I own coin {number}."
+        store.put(memories_of("mei"), str(number), memory(stamp))
+        store.put(history_of("mei"), str(number), memory(coin) | {"valid_to": "2041-01-01"})
+        wanted += [stamp, coin]
+    tried, got = ask("mei", "2040-06-06", "Mei had 100 current and 100 past memories, all true.")
+    if got != sorted(wanted):
+        now, past = (sum(word in text for text in got) for word in ("stamp", "coin"))
+        cause = "Unless it is given a `limit`, `search` returns ten." if 10 in (now, past) else ""
         raise Wrong(
-            f"Mei has 100 current and 100 past memories that were true that day. I got {len(got)}. "
-            "How many items does `search` return unless it is told otherwise?"
+            f"{tried} Expected all 200, got {len(got)}: {now} current and {past} past. {cause}"
         )
     return "It finds what was true on any day, with one city on the day of a move."
 
 
-def fit_memory_budget(within_budget: Any) -> str:
-    hens, chess, asthma, ramp = "I keep hens.", "I play chess.", "I have asthma.", "I use a ramp."
-    long = "I am reading a very long history of the Andes."
-    plain: list[dict[str, Any]] = [
-        {"text": chess, "last_confirmed": "2033-03-01"},
-        {"text": hens, "last_confirmed": "2033-08-01", "pinned": False},
-    ]
-    newest = {"text": long, "last_confirmed": "2033-09-01"}
-    pins = [
-        {"text": asthma, "last_confirmed": "2029-01-01", "pinned": True},
-        {"text": ramp, "last_confirmed": "2030-01-01", "pinned": True},
-    ]
-    for memories, budget, expected, cause in [
-        (plain, 100, [hens, chess], "There is room for both."),
-        (plain, 20, [hens], "There is room for one. Is the strongest first, and the room used up?"),
-        (plain, 25, [hens, chess], "They fit exactly, and only the texts count."),
-        ([*plain, newest], 30, [hens, chess], "Skip a text that is too long, and carry on."),
-        ([*plain, pins[0]], 15, [asthma], "A pinned memory comes first, however old it is."),
-        ([*plain, *pins], 15, [ramp], "Pins count against the budget too, the strongest first."),
-        ([], 50, [], "There is nothing to choose from."),
-    ]:
-        got = _texts(call(within_budget, copy.deepcopy(memories), TODAY, budget), "within_budget")
-        if got != sorted(expected):
-            listed = "".join(f"\n    {memory}" for memory in memories)
-            raise Wrong(
-                f"With a budget of {budget} I expected {expected}, got {shown(got)}. {cause}"
-                + (f" The memories were:\n{listed}" if memories else "")
+def _within(memories: list[dict[str, Any]], budget: int, got: list[str]) -> tuple[list[str], str]:
+    """The texts that the task asks for, and the first step at which `got` parts from them."""
+    expected, faults = [], []
+    # Strength falls with age, so the dates alone give the order.
+    ranked = sorted(memories, key=lambda m: (m.get("pinned", False), m["last_confirmed"]))
+    for each in reversed(ranked):
+        text = each["text"]
+        fits = len(text) <= budget
+        if fits != (text in got):
+            faults.append(
+                f'When the turn of "{text}"{" (pinned)" if each.get("pinned") else ""} comes, '
+                f"{budget} characters are left and it has {len(text)}, so it is "
+                f"{'taken' if fits else 'skipped'}."
             )
+        if fits:
+            expected.append(text)
+            budget -= len(text)
+    return expected, faults[0] if faults else ""
+
+
+def fit_memory_budget(within_budget: Any) -> str:
+    chess = memory("I play chess.", "2033-03-01")
+    hens = memory("I keep hens.", "2031-01-01") | {"last_confirmed": "2033-08-01"}
+    long = memory("I am reading a very long history of the Andes.", "2033-09-01")
+    cafe = memory("I run a café.", TODAY)
+    asthma = memory("I have asthma.", "2029-01-01") | {"pinned": True}
+    ramp = memory("I use a ramp.", "2030-01-01") | {"pinned": True}
+    unpinned = memory("I ski.", "2028-01-01") | {"pinned": False}
+    stamps = [memory(f"I own stamp {day}.", f"2033-01-{day}") for day in range(10, 22)]
+    for memories, budget in [
+        ([chess, hens], 100),
+        ([chess, hens], 20),
+        ([hens, chess], 25),
+        ([chess, hens, long], 30),
+        ([chess, hens, long], 50),
+        ([cafe, asthma, hens], 15),
+        ([chess, asthma, ramp, hens], 15),
+        ([ramp, asthma, cafe], 27),
+        ([asthma, hens], 12),
+        ([unpinned, hens], 12),
+        ([cafe], 13),
+        ([unpinned, hens], 18),
+        ([hens], 0),
+        ([], 50),
+        (stamps, 500),
+    ]:
+        tried = f"I gave it a budget of {budget}."
+        listed = "".join(f"\n    {each}" for each in memories)
+        given = f" The memories were:\n{listed}" if memories else " There were no memories."
+        got = _texts(call(within_budget, copy.deepcopy(memories), TODAY, budget), tried)
+        expected, fault = _within(memories, budget, got)
+        if got != sorted(expected):
+            raise Wrong(f"{tried} Expected {shown(expected)}, got {shown(got)}. {fault}{given}")
     return "Pinned memories come first, then the strongest, and the budget is never exceeded."
 
 
@@ -232,14 +218,15 @@ CHECKS = {
     "apply-decision": Check(
         apply_decision,
         hints=(
-            "In which cases should nothing be saved? Can you deal with those first, and return?",
-            "Deal with `delete` first. Then collect the current texts with `search`, minding its "
-            "limit, and compare them in one letter case. An `ignore` stands only if `get` finds "
-            "its key. Every case that is left ends in `save`.",
+            "There are two questions. Is the statement already there? Is an old memory outdated?",
+            "Deal with `delete` first. Then read the current memories with `search`, minding its "
+            "limit, and compare their texts in one letter case. An `ignore` or an `update` stands "
+            "only if its key is among them. Save unless the statement is a repeat.",
             'The shape:\n\n    if decision.action == "delete":\n        ...\n        return\n'
-            "    known = {... for item in store.search(memories, limit=...)}\n"
-            "    if ... in known or (old and ...):\n        return\n"
-            "    if old and ...:\n        ...  # to the history\n    save(...)",
+            "    current = {item.key: item.value for item in store.search(memories, limit=...)}\n"
+            "    same = [...]  # the keys that have this text, or else the key of a good ignore\n"
+            "    if ... and decision.key not in same:\n        ...  # to the history\n"
+            "    for key in same:\n        ...  # confirm it\n    if not same:\n        save(...)",
         ),
     ),
     "true-on-day": Check(

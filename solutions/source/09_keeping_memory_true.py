@@ -14,8 +14,12 @@
 # %% [markdown] minutes=4
 # ## A collection keeps whatever it is told
 #
-# Over half a year Ana says five things. We save each one as its own item, with the day that she
-# said it. The key is made from the day and the text, so a write that is retried does no harm.
+# Over half a year Ana says five things. We save each one as its own item. The key is made from the
+# day and the text, so a write that is retried does no harm.
+#
+# Every memory in this lesson has one shape: its `text`, the day that it became true (`valid_from`),
+# the day that she last said it (`last_confirmed`) and, on the few that must never be left out of a
+# prompt, lesson 07's `pinned`.
 #
 # In June, what does a search for her home find?
 
@@ -43,17 +47,23 @@ def key_for(text: str, day: str) -> str:
     return f"{day}-{sha256(text.encode()).hexdigest()[:6]}"
 
 
-def save(store: BaseStore, user: str, text: str, day: str) -> None:
-    store.put(("users", user, "memories"), key_for(text, day), {"text": text, "valid_from": day})
+def save(store: BaseStore, user: str, text: str, day: str, pinned: bool = False) -> None:
+    namespace, key = ("users", user, "memories"), key_for(text, day)
+    memory = {"text": text, "valid_from": day, "last_confirmed": day}
+    if pinned:
+        memory["pinned"] = True
+    if earlier := store.get(namespace, key):  # a retry keeps the pin and any later confirmation
+        memory |= earlier.value
+    store.put(namespace, key, memory)
 
 
 # %%
 index = index_config()
-store = InMemoryStore(index=index)
+untended = InMemoryStore(index=index)
 for text, day in SAID:
-    save(store, "ana", text, day)
+    save(untended, "ana", text, day)
 
-show_hits(store.search(ANA, query="Where do I live?"))
+show_hits(untended.search(ANA, query="Where do I live?"))
 
 # %% [markdown]
 # The best match is the city that she left. Tea is there twice, and will take two places in every
@@ -138,7 +148,7 @@ show_table(
 #     decide -- "new fact" --> add["add<br>save it"]
 #     decide -- "a change" --> update["update<br>old one to history,<br>save the new one"]
 #     decide -- "forget it" --> delete["delete<br>remove it"]
-#     decide -- "a repeat" --> ignore["ignore<br>write nothing"]
+#     decide -- "a repeat" --> ignore["ignore<br>confirm the old one"]
 # ```
 
 # %% [markdown] exercise="shortlist-for-judge" minutes=4 bug=true
@@ -196,9 +206,23 @@ class Decision(BaseModel):
     key: str = Field(description="The key of the memory concerned, copied exactly. Empty for add.")
 
 
-def decide(judge: BaseChatModel, store: BaseStore, user: str, text: str) -> Decision:
-    hits = store.search(("users", user, "memories"), query=text, limit=5)
-    listed = "\n".join(f"{hit.key}: {hit.value['text']}" for hit in hits)
+# %% [markdown]
+# Ana has so few memories that `decide` can show the model all of them. For a user with many, pass
+# your own function as `find=shortlist`.
+
+# %%
+from collections.abc import Callable
+
+
+def every_memory(store: BaseStore, user: str, text: str) -> dict[str, str]:
+    items = store.search(("users", user, "memories"), limit=100)
+    return {item.key: item.value["text"] for item in items}
+
+
+def decide(
+    judge: BaseChatModel, store: BaseStore, user: str, text: str, find: Callable = every_memory
+) -> Decision:
+    listed = "\n".join(f"{key}: {memory}" for key, memory in find(store, user, text).items())
     question = f"Memories:\n{listed or '(none)'}\n\nNew statement: {text}"
     try:
         decision = judge.with_structured_output(Decision, method="function_calling").invoke(
@@ -214,19 +238,25 @@ def decide(judge: BaseChatModel, store: BaseStore, user: str, text: str) -> Deci
 # moves it to a `history` namespace with a `valid_to` date, the day that it stopped being true.
 # Whatever searches `memories` then finds only current facts, with no filter to forget.
 #
+# The new memory takes over the old one's pin, or a change to an allergy would unpin it. A repeat
+# shows that a fact still holds, so `ignore` moves `last_confirmed` forward.
+#
 # A model can name a key that does not exist, so the code looks before it touches anything.
 
 
 # %%
 def carry_out(store: BaseStore, user: str, decision: Decision, text: str, day: str) -> None:
     memories, history = ("users", user, "memories"), ("users", user, "history")
-    old = store.get(memories, decision.key)
+    old, pinned = store.get(memories, decision.key), False
+    if old and decision.action == "ignore":
+        store.put(memories, old.key, old.value | {"last_confirmed": day})
     if old and decision.action == "update":
         store.put(history, old.key, old.value | {"valid_to": day})
+        pinned = old.value.get("pinned", False)
     if old and decision.action in ("update", "delete"):
         store.delete(memories, old.key)
     if decision.action in ("add", "update"):
-        save(store, user, text, day)
+        save(store, user, text, day, pinned)
 
 
 # %% [markdown]
@@ -254,7 +284,8 @@ for text, day in SAID:
 show_store(store)
 
 # %% [markdown]
-# Four. Oslo is current and Lisbon is history. Tea and coffee both stayed, and tea is there once.
+# Four. Oslo is current and Lisbon is history. Tea and coffee both stayed, and tea is there once,
+# confirmed in March.
 #
 # The fourth action is for a user who asks you to forget. "I gave up coffee" would be an update, with
 # a past worth keeping. "Forget that I like coffee" must not move it to the history.
@@ -295,49 +326,80 @@ show_store(damaged)
 #
 # The starter is `carry_out` again. Keep what it does with good decisions, and add two rules.
 #
-# - If a current memory already has this text, apart from letter case, change nothing, whatever the
-#   decision says. The one exception is `delete`, which goes ahead.
+# - If a current memory already has this text, apart from letter case, it is a repeat. That memory
+#   stays and no second copy is saved, whatever the decision says. The one exception is `delete`,
+#   which goes ahead.
 # - Otherwise, if the key is not one of this user's current memories, then `update` and `ignore` both
 #   become `add`, and `delete` changes nothing.
 #
 # A user has up to 100 memories. The store may have no index, like `damaged`, so do not rely on
 # `query` to find a repeat.
+#
+# The two rules are enough to pass. The check also says if it sees a pin or a confirmation get lost,
+# and how you handle a harder case. Oslo was wrongly added, so both cities are current. Ana moves
+# back and says "I live in Lisbon.", and the decision is `update` with Oslo's key. Her words are a
+# repeat, yet Oslo belongs in the history.
 
 
 # %% role="starter"
 def apply_decision(store: BaseStore, user: str, decision: Decision, text: str, day: str) -> None:
     memories, history = ("users", user, "memories"), ("users", user, "history")
-    old = store.get(memories, decision.key)
+    old, pinned = store.get(memories, decision.key), False
+    if old and decision.action == "ignore":
+        store.put(memories, old.key, old.value | {"last_confirmed": day})
     if old and decision.action == "update":
         store.put(history, old.key, old.value | {"valid_to": day})
+        pinned = old.value.get("pinned", False)
     if old and decision.action in ("update", "delete"):
         store.delete(memories, old.key)
     if decision.action in ("add", "update"):
-        save(store, user, text, day)
+        save(store, user, text, day, pinned)
 
 
 # %% role="answer"
 def apply_decision(store: BaseStore, user: str, decision: Decision, text: str, day: str) -> None:
     memories, history = ("users", user, "memories"), ("users", user, "history")
-    old = store.get(memories, decision.key)
     if decision.action == "delete":
         store.delete(memories, decision.key)
         return
-    known = {item.value["text"].casefold() for item in store.search(memories, limit=100)}
-    if text.casefold() in known or (old and decision.action == "ignore"):
-        return
-    if old and decision.action == "update":
-        store.put(history, old.key, old.value | {"valid_to": day})
-        store.delete(memories, old.key)
-    save(store, user, text, day)
+    current = {item.key: item.value for item in store.search(memories, limit=100)}
+    same = [key for key in current if current[key]["text"].casefold() == text.casefold()]
+    if not same and decision.action == "ignore" and decision.key in current:
+        same = [decision.key]  # a repeat in other words
+
+    pinned = False
+    if decision.action == "update" and decision.key in current and decision.key not in same:
+        store.put(history, decision.key, current[decision.key] | {"valid_to": day})
+        store.delete(memories, decision.key)
+        pinned = current[decision.key].get("pinned", False)
+    for key in same:
+        pin = {"pinned": True} if pinned else {}
+        store.put(memories, key, current[key] | {"last_confirmed": day} | pin)
+    if not same:
+        save(store, user, text, day, pinned)
 
 
 # %% role="check"
 check("apply-decision", apply_decision)
 
 # %% [markdown] role="commentary"
-# When in doubt, the code adds: a spare memory can be tidied later, and a lost one cannot. Only
-# current memories count as repeats, so Ana can move back to Lisbon.
+# When in doubt, the code adds: a spare memory can be tidied later, and a lost one cannot.
+#
+# It asks two separate questions: is an old memory out of date, and is the statement already there?
+# Returning as soon as the text is a repeat would leave Ana in Oslo after she has moved back. Here
+# is that case, with her home pinned:
+
+# %% role="commentary"
+muddled = InMemoryStore()
+save(muddled, "ana", "I live in Lisbon.", "2031-01-10")
+save(muddled, "ana", "I moved to Oslo.", "2031-06-01", pinned=True)
+
+back = Decision(action="update", key=key_for("I moved to Oslo.", "2031-06-01"))
+apply_decision(muddled, "ana", back, "I live in Lisbon.", "2031-11-01")
+show_store(muddled)
+
+# %% [markdown] role="commentary"
+# Only Lisbon is current. It still dates from January, since nothing recorded that she had left.
 #
 # A real key with the wrong judgement still gets through. If coffee updates tea, the history has tea
 # and you can put it back. A wrong `delete` or `ignore` leaves nothing to restore, so tell the user
@@ -351,10 +413,21 @@ check("apply-decision", apply_decision)
 #
 # Keep these dates in the value. An item's own `created_at` says when a row was written, which for
 # Lisbon's history item was the day that it stopped being true.
+#
+# In November Ana moves back, and uses the very words that she used in January. Is that a repeat?
 
 # %%
-timeline = [item.value for item in store.search(("users", "ana"))]
+judge = scripted_when_offline(
+    Decision(action="update", key=key_for("I moved to Oslo.", "2031-06-01"))
+)
+text = "I live in Lisbon."
+carry_out(store, "ana", decide(judge, store, "ana", text), text, "2031-11-01")
+
+timeline = [item.value for item in store.search(("users", "ana"), limit=100)]
 show_table(sorted(timeline, key=lambda value: value["valid_from"]))
+
+# %% [markdown]
+# No: only a current memory can be repeated. Lisbon has two rows, one for each stay.
 
 # %% [markdown] exercise="true-on-day" minutes=6
 # ### What was true on that day?
@@ -383,10 +456,11 @@ def true_on(store: BaseStore, user: str, day: str) -> list[str]:
 check("true-on-day", true_on)
 
 # %% [markdown] role="commentary"
-# Only a past memory has an end to test. Here is the eve of the move, and the day itself.
+# Only a past memory has an end to test. Here are the eve of the first move, the day itself and
+# the day of her return.
 
 # %% role="commentary"
-for day in ("2031-05-31", "2031-06-01"):
+for day in ("2031-05-31", "2031-06-01", "2031-11-01"):
     print(day, true_on(store, "ana", day))
 
 # %% [markdown] minutes=3
@@ -397,10 +471,9 @@ for day in ("2031-05-31", "2031-06-01"):
 # said it, a period called the half-life. Ranking by strength deletes nothing, unlike the TTL of
 # lesson 08.
 #
-# That takes a new field, `last_confirmed`, typed in below. In an assistant, `save` would set
-# it, and each `ignore` would move it forward, since a repeat shows that the fact still holds.
-#
-# If a prompt has room for the three strongest of these, what is left out?
+# This is what `last_confirmed` is for. Below is another year of Ana's, in which her allergy changes
+# in February and she mentions tea again in October. If a prompt in December has room for the three
+# strongest memories, what is left out?
 
 # %%
 HALF_LIFE_DAYS = 90
@@ -411,17 +484,26 @@ def strength(memory: dict, today: str) -> float:
     return 0.5 ** (age.days / HALF_LIFE_DAYS)
 
 
-AGEING = [
-    {"text": "I'm training for a half marathon in the spring.", "last_confirmed": "2031-12-20"},
-    {"text": "I like tea.", "last_confirmed": "2031-10-02"},
-    {"text": "I'm looking for a sofa.", "last_confirmed": "2031-07-04"},
-    {"text": "I can't eat nuts.", "last_confirmed": "2031-01-05", "pinned": True},
-]
+def a_year_of_memories() -> list[dict]:
+    store = InMemoryStore()
+    save(store, "ana", "I can't eat nuts.", "2031-01-05", pinned=True)
+    save(store, "ana", "I like tea.", "2031-01-12")
+    changed = Decision(action="update", key=key_for("I can't eat nuts.", "2031-01-05"))
+    carry_out(store, "ana", changed, "I can't eat nuts or eggs.", "2031-02-14")
+    save(store, "ana", "I'm looking for a sofa.", "2031-07-04")
+    repeated = Decision(action="ignore", key=key_for("I like tea.", "2031-01-12"))
+    carry_out(store, "ana", repeated, "I'm fond of tea.", "2031-10-02")
+    save(store, "ana", "I'm training for a spring half marathon.", "2031-12-20")
+    return [item.value for item in store.search(ANA)]
+
+
+AGEING = a_year_of_memories()
 show_table([{"strength": strength(each, "2031-12-31")} | each for each in AGEING])
 
 # %% [markdown]
-# The allergy, in favour of a sofa that she has probably bought. Age is a fair guess at what is
-# stale and no guide to what matters. Hence the `pinned` field of lesson 07, which `strength` ignores.
+# The allergy, in favour of a sofa that she has probably bought. Tea is older than both, and strong
+# because she repeated it. Age is a fair guess at what is stale and no guide to what matters. Hence
+# the pin, which came through February's update and which `strength` ignores.
 
 # %% [markdown] exercise="fit-memory-budget" minutes=6
 # ### Fit the memories to a budget
@@ -479,7 +561,8 @@ within_budget(AGEING, "2031-12-31", budget=80)
 # - A profile stays current by overwriting. A collection has to be reconciled.
 # - Similarity finds candidates. It cannot tell a repeat, a change and a new fact apart.
 # - The model chooses the action. Your code checks it, and adds when in doubt.
-# - An update moves the old fact to a dated history. A delete removes only the current version.
+# - An update moves the old fact to a dated history and passes on its pin. A delete removes only the
+#   current version.
 # - Decay and a budget choose what reaches the prompt. Pin what must not fade.
 #
 # In the library's docs: [the memory overview](https://docs.langchain.com/oss/python/concepts/memory),
@@ -524,6 +607,8 @@ within_budget(AGEING, "2031-12-31", budget=80)
 #   of the judgement is the model's, and has to be measured with that model.
 # - "Structured output is validated, so it is right." The schema checks that `key` is a string. It
 #   does not know which keys exist.
+# - "A repeat means that there is nothing to do." It confirms a memory, and it can outdate another,
+#   as the move back to Lisbon does.
 # - "Decay deletes." Here it only ranks.
 #
 # ### What to cut
