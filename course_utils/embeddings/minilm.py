@@ -9,6 +9,7 @@ from langchain_core.embeddings import Embeddings
 from course_utils.errors import CourseError
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
+LONG = 500  # characters
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,10 @@ class MiniLMEmbeddings(Embeddings):
         _model()  # a missing extra should show here, not in the middle of a tool call
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        return [vector.tolist() for vector in _model().embed(texts)]
+        # fastembed pads every text to the longest in its batch, so a long one goes alone.
+        short = iter(_model().embed([text for text in texts if len(text) < LONG]))
+        long = iter(_model().embed([text for text in texts if len(text) >= LONG], batch_size=1))
+        return [next(short if len(text) < LONG else long).tolist() for text in texts]
 
     def embed_query(self, text: str) -> list[float]:
         return self.embed_documents([text])[0]
