@@ -43,6 +43,8 @@ def probe_store(store: BaseStore) -> list[dict[str, str]]:
 def _begin(sandbox: Sandbox) -> None:
     try:
         sandbox.put("order", "middle")
+    except CourseError:
+        raise
     except Exception as error:
         raise CourseError(
             f"The store failed a plain put with {type(error).__name__}: "

@@ -1,6 +1,5 @@
 """Open a SQLite file so that threads and processes can share it, with vector search."""
 
-import json
 import os
 import sqlite3
 import time
@@ -8,24 +7,20 @@ from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import orjson
 from langgraph.store.sqlite import SqliteStore
 
 from course_utils.errors import CourseError
 from course_utils.stores.indexing import SAMPLES, StoredVector, index_for
+from course_utils.stores.sqlite_errors import CURES, ExplainingConnection, FileError, error_name
 from course_utils.stores.sqlite_vectors import VectorConnection
 
 BUSY_SECONDS = 15
 HEADER_BYTES = 100
-CURES = {
-    "SQLITE_NOTADB": "is not a SQLite database: name another file, or a new one",
-    "SQLITE_CORRUPT": "is a damaged SQLite database: restore a backup, or name a new file",
-    "SQLITE_BUSY": "is locked by another program: close that program, or end its transaction",
-    "SQLITE_READONLY": "cannot be written: make the file and its folder writable",
-    "SQLITE_CANTOPEN": "cannot be opened: name a file in a folder that you can write to",
-}
 
 
 def connect_sqlite(path: str | Path) -> sqlite3.Connection:
@@ -33,32 +28,29 @@ def connect_sqlite(path: str | Path) -> sqlite3.Connection:
 
     Any thread may use it, each statement commits at once, a writer waits for its turn, deleting
     an item deletes its vectors, and vector search works on a Python that cannot load extensions.
+    A file that is locked, damaged or cannot be written raises a `CourseError` at any later use too.
     """
-    with _explained(path):
-        connection = _connect(path)
-        try:
-            _use_wal(connection)
-        except sqlite3.Error:
-            connection.close()
-            raise
+    connection = _connect(path)
+    try:
+        _use_wal(connection)
+    except sqlite3.Error:
+        connection.close()
+        raise
     return connection
 
 
 @contextmanager
 def open_sqlite(path: str, index: Any) -> Iterator[SqliteStore]:
-    with _explained(path):
-        connection = _connect(path)
-    with closing(connection):
-        with _explained(path):
-            # Both checks come before the first write, so that a refused file stays as it was.
-            _require_store_layout(connection, path)
-            index = index_for(_stored_vectors(connection), index, path)
-            _use_wal(connection)
-            _migrate(connection, "store_migrations", SqliteStore.MIGRATIONS)
-            if index:
-                _migrate(connection, "vector_migrations", SqliteStore.VECTOR_MIGRATIONS)
-            store = SqliteStore(connection, index=index)
-            store.setup()
+    with closing(_connect(path)) as connection:
+        # Both checks come before the first write, so that a refused file stays as it was.
+        _require_store_layout(connection, path)
+        index = index_for(_stored_vectors(connection, path), index, path)
+        _use_wal(connection)
+        _migrate(connection, "store_migrations", SqliteStore.MIGRATIONS)
+        if index:
+            _migrate(connection, "vector_migrations", SqliteStore.VECTOR_MIGRATIONS)
+        store = SqliteStore(connection, index=index, deserializer=partial(_value, path))
+        store.setup()
         yield store
 
 
@@ -81,7 +73,7 @@ def _connect(path: str | Path) -> sqlite3.Connection:
         timeout=BUSY_SECONDS,
         check_same_thread=False,
         isolation_level=None,
-        factory=sqlite3.Connection if loads_extensions else VectorConnection,
+        factory=ExplainingConnection if loads_extensions else VectorConnection,
     )
     connection.execute("PRAGMA foreign_keys=ON")
     return connection
@@ -95,7 +87,7 @@ def _use_wal(connection: sqlite3.Connection) -> None:
             connection.execute("PRAGMA journal_mode=WAL")
             return
         except sqlite3.OperationalError as error:
-            if _error_name(error) != "SQLITE_BUSY" or time.monotonic() > deadline:
+            if error_name(error) != "SQLITE_BUSY" or time.monotonic() > deadline:
                 raise
             time.sleep(0.02)
 
@@ -126,7 +118,7 @@ def _require_store_layout(connection: sqlite3.Connection, path: str) -> None:
         )
 
 
-def _stored_vectors(connection: sqlite3.Connection) -> list[StoredVector]:
+def _stored_vectors(connection: sqlite3.Connection, path: str) -> list[StoredVector]:
     if not _columns(connection, "store_vectors"):
         return []
     rows = connection.execute(
@@ -134,24 +126,17 @@ def _stored_vectors(connection: sqlite3.Connection) -> list[StoredVector]:
         "USING (prefix, key) WHERE v.updated_at >= s.updated_at ORDER BY v.rowid DESC LIMIT ?",
         (SAMPLES,),
     )
-    return [StoredVector(json.loads(value), field, array("f", blob)) for value, field, blob in rows]
+    return [StoredVector(_value(path, text), field, array("f", blob)) for text, field, blob in rows]
+
+
+def _value(path: str, stored: Any) -> dict[str, Any]:
+    """SQLite checks its own structure, and not the bytes of a value."""
+    try:
+        return orjson.loads(stored)
+    except orjson.JSONDecodeError:
+        raise FileError(f"{path} {CURES['SQLITE_CORRUPT']}. (An item is not JSON.)") from None
 
 
 def _columns(connection: sqlite3.Connection, table: str) -> set[str]:
     rows = connection.execute("SELECT name FROM pragma_table_info(?)", (table,))
     return {name for (name,) in rows}
-
-
-def _error_name(error: sqlite3.Error) -> str:
-    """SQLITE_BUSY for SQLITE_BUSY_RECOVERY, and so on."""
-    return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-
-
-@contextmanager
-def _explained(path: str | Path) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.Error as error:
-        if cure := CURES.get(_error_name(error)):
-            raise CourseError(f"{path} {cure}.") from None
-        raise

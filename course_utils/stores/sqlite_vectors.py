@@ -8,8 +8,10 @@ import math
 import sqlite3
 from typing import Any
 
+from course_utils.stores.sqlite_errors import ExplainingConnection
 
-class VectorConnection(sqlite3.Connection):
+
+class VectorConnection(ExplainingConnection):
     """Answers `SqliteStore`'s request for sqlite-vec with the three functions that it calls."""
 
     def enable_load_extension(self, enable: bool, /) -> None:
