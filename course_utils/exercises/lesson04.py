@@ -2,10 +2,18 @@
 
 from typing import Any
 
-from course_utils.checking.spec import Check, Wrong
-from course_utils.checking.trials import FreshStore, ToolTrial, contents, copy_of, shown
+from course_utils.checking.spec import Check, Wrong, trying
+from course_utils.checking.trials import (
+    FreshStore,
+    ToolTrial,
+    contents,
+    copy_of,
+    shown,
+    store_with,
+)
+from course_utils.exercises.wording import require_words
 
-WHOSE = "Is `runtime.context.user_id` part of the namespace?"
+MANY = 101  # more facts than a `search` with the default limit or a round 100 returns
 
 
 def facts_of(user: str) -> tuple[str, ...]:
@@ -14,164 +22,194 @@ def facts_of(user: str) -> tuple[str, ...]:
 
 def merge_profile(update_profile: Any) -> str:
     update, store = ToolTrial(update_profile, "profile"), FreshStore()
-
-    def profile_of(user: str) -> dict[str, Any] | None:
-        return contents(store).get((("users", user), "profile"))
-
-    update(store, "kofi", profile={"name": "Kofi"})
-    if profile_of("kofi") != {"name": "Kofi"}:
-        raise Wrong(
-            "I saved name = Kofi for the new user kofi. Expected just that under the key "
-            f'"profile" in ("users", "kofi"), got {shown(profile_of("kofi"))}. '
-            "Does `put` run with that namespace and key, and is it given a dictionary? Putting "
-            "`None`, which is what `dict.update` returns, deletes."
-        )
-
     store.put(("users", "mei"), "profile", {"name": "Mei", "city": "Cusco"})
-    update(store, "mei", profile={"job": "pilot"})
-    expected = {"name": "Mei", "city": "Cusco", "job": "pilot"}
-    if (got := profile_of("mei")) != expected:
-        if got == {"job": "pilot"}:
-            cause = "The new field replaced the whole profile. What was there before the `put`?"
-        elif got == {"name": "Mei", "city": "Cusco"}:
-            cause = "Nothing changed. Editing a value that `get` returned does not save it."
-        else:
-            cause = "Are you merging with the `.value` of this user's stored item?"
-        raise Wrong(
-            "Mei's profile held her name and city, and I saved job = pilot. "
-            f"Expected {shown(expected)}, got {shown(got)}. {cause}"
-        )
 
-    update(store, "mei", profile={"city": "Quito"})
-    if (got := profile_of("mei")) != expected | {"city": "Quito"}:
-        raise Wrong(
-            f"Mei lived in Cusco, and I saved city = Quito. Expected Quito, got {shown(got)}. "
-            "When both dictionaries have a field, which one wins?"
+    for user, fields in [
+        ("mei", {"job": "pilot"}),
+        ("mei", {"city": "Quito"}),
+        ("kofi", {"name": "Kofi"}),
+        ("kofi", {"name": "Kofi Annor", "city": "Tema", "job": "welder"}),
+    ]:
+        place, others = (("users", user), "profile"), contents(store)
+        old = others.pop(place, {})
+        held = (
+            f"The profile of {user} was {shown(old)}."
+            if old
+            else f"The user {user} had no profile."
         )
+        with trying(held):
+            reply = update(store, user, profile=fields)
+        tried, after = f"{held} I saved {shown(fields)}.", contents(store)
+        got = after.pop(place, None)
+        if after != others:
+            raise Wrong(
+                f'{tried} Only the key "profile" in {place[0]} should change, and the rest of the '
+                f"store went from {shown(others)} to {shown(after)}."
+            )
+        if got != old | fields:
+            raise Wrong(
+                f"{tried} Expected {shown(old | fields)}, got {shown(got)}."
+                + _merge_mistake(old, fields, got)
+            )
+        require_words(reply, tried, "a confirmation")
     return "A first profile is created, new fields are added, and changed fields are replaced."
 
 
-def forget_fact(forget: Any) -> str:
-    run, store = ToolTrial(forget, "key"), FreshStore()
-    for number in range(10):  # as many as a search returns by default
-        store.put(facts_of("kofi"), f"topic_{number}", {"value": "something"})
-    store.put(facts_of("kofi"), "pet", {"value": "a parrot"})
-    store.put(facts_of("kofi"), "team", {"value": "Hearts"})
-    store.put(facts_of("mei"), "pet", {"value": "a gecko"})
+def _merge_mistake(old: dict[str, Any], fields: dict[str, str], got: Any) -> str:
+    if not old:
+        return ""
+    if got is None:
+        return " The item was deleted. Putting `None`, which `dict.update` returns, does that."
+    if got == fields:
+        return " The new field replaced the whole profile. What was there before the `put`?"
+    if got == old and fields.keys() & old.keys():
+        return " The old value stayed. When both dictionaries have a field, which one wins?"
+    return " Nothing changed in the store. Only a `put` changes it." if got == old else ""
 
-    for user, key in [("kofi", "pet"), ("mei", "pet"), ("kofi", "team")]:
-        expected = contents(store)
-        del expected[facts_of(user), key]
-        reply = run(store, user, key=key)
-        tried = f"I asked to forget {key} for the user {user}"
-        if (facts_of(user), key) in contents(store):
-            raise Wrong(
-                f"{tried}, and it is still in the store. `delete` is silent when the namespace "
-                f"or key is off: the fact is in {facts_of(user)}. Look it up with `get`."
-            )
-        if contents(store) != expected:
-            raise Wrong(f"{tried}, and other items changed too. Only that one should go.")
-        if not reply.lower().startswith("forgotten"):
-            raise Wrong(
-                f'{tried}, and it was deleted. Expected "Forgotten.", got {shown(reply)}. '
-                "`delete` always returns `None`. Do you `get` the fact first, or after?"
-            )
-        reply = run(store, user, key=key)
-        if "nothing to forget" not in reply.lower():
-            raise Wrong(
-                f'{tried} a second time. Expected "Nothing to forget.", got {shown(reply)}. '
-                "`delete` does not tell you whether the key existed. What does?"
-            )
+
+def forget_fact(forget: Any) -> str:
+    run = ToolTrial(forget, "key")
+    store = store_with({(facts_of("kofi"), f"topic_{n}"): {"value": "x"} for n in range(MANY)})
+    for user, key in [("mei", "pet"), ("mei", "pet_name"), ("mei", "team"), ("kofi", "pet")]:
+        store.put(facts_of(user), key, {"value": f"the {key} of {user}"})
+    store.put(("users", "mei", "notes"), "pet", {"value": "a note, not a fact"})
+
+    for user, key in [("mei", "pet"), ("mei", "pet"), ("mei", "team"), ("kofi", "pet")]:
+        place, expected = (facts_of(user), key), contents(store)
+        count = sum(namespace == place[0] for namespace, _ in expected)
+        exists = expected.pop(place, None) is not None
+        held = f"Of {user}'s {count} facts, {'one' if exists else 'none'} had the key {key}."
+        with trying(held):
+            reply = run(store, user, key=key)
+        tried, after = f"{held} I asked to forget {key}.", contents(store)
+        if place in after:
+            raise Wrong(f"{tried} I got {shown(reply)}, and the key is still in {place[0]}.")
+        if changed := [at for at in expected | after if expected.get(at) != after.get(at)]:
+            raise Wrong(f"{tried} Other items changed: {shown(changed)}.")
+        wanted = "Forgotten." if exists else "Nothing to forget."
+        if reply.strip(" .!\n").lower() != wanted.strip(".").lower():
+            done = " It was deleted." if exists else ""
+            raise Wrong(f'{tried}{done} Expected "{wanted}", got {shown(reply)}.')
     return "It deletes one fact of one user, and says so only when there was one."
 
 
-def remember_recall(remember: Any, recall: Any) -> str:
-    save, look_up = ToolTrial(remember, "key", "value"), ToolTrial(recall, "key")
-    store = FreshStore()
+class FactTrial:
+    """Runs `remember` and `recall`, and knows what each user should be told."""
 
-    save(store, "kofi", key="drink", value="rooibos")
-    if not contents(store):
-        raise Wrong(
-            "I saved drink = rooibos, and the store is still empty. A variable would not outlive "
-            "this kernel. Does `remember` call `runtime.store.put`?"
-        )
-    if "rooibos" not in (got := look_up(copy_of(store), "kofi", key="drink")):
-        raise Wrong(
-            f'I saved drink = rooibos and asked for drink. Expected "rooibos", got {shown(got)}. '
-            f"The store holds {shown(contents(store))}. Does `recall` read that namespace and key?"
-        )
-    if "rooibos" in look_up(FreshStore(), "kofi", key="drink"):
-        raise Wrong('`recall` still gave "rooibos" on an empty store. Where does it read from?')
+    def __init__(self, remember: Any, recall: Any) -> None:
+        self.remember, self.recall = ToolTrial(remember, "key", "value"), ToolTrial(recall, "key")
+        self.store = FreshStore()
+        self.facts: dict[tuple[str, str], str] = {}
+        self.saves: list[tuple[str, str, str]] = []
 
-    save(store, "kofi", key="sport", value="fencing")
-    got = look_up(store, "kofi", key="drink")
-    tried = "I saved drink = rooibos, then sport = fencing, and asked for drink."
-    if "rooibos" not in got:
-        cause = "Does `recall` use the key that it is given?"
-        if len(contents(store)) == 1:
-            cause = "The second save replaced the first. What key does each save use?"
-        raise Wrong(f'{tried} Expected "rooibos", got {shown(got)}. {cause}')
-    if "fencing" in got:
-        raise Wrong(f"{tried} I got the sport as well: {shown(got)}. Return only the one fact.")
+    def story(self) -> str:
+        told = [f"{key} = {value} for {user}" for user, key, value in self.saves]
+        if len(told) > 6:
+            told = [f"{len(told) - 1} facts", told[-1]]
+        return f"I saved {', then '.join(told)}." if told else "The store was empty."
 
-    save(store, "kofi", key="drink", value="lassi")
-    got = look_up(store, "kofi", key="drink")
-    if "lassi" not in got or "rooibos" in got:
-        raise Wrong(
-            f'I changed drink from rooibos to lassi. Expected "lassi", got {shown(got)}. '
-            "Saving under the same key should replace the old value."
-        )
+    def save(self, user: str, key: str, value: str) -> None:
+        before = contents(self.store)
+        with trying(self.story()):
+            reply = self.remember(self.store, user, key=key, value=value)
+        self.saves.append((user, key, value))
+        after = contents(self.store)
+        written = {place[0] for place in after if after[place] != before.get(place)}
+        if not written:
+            raise Wrong(f"{self.story()} The last save changed nothing in `runtime.store`.")
+        if written != {facts_of(user)}:
+            places = " and ".join(map(str, sorted(written)))
+            raise Wrong(f"{self.story()} Expected a write to {facts_of(user)}, got {places}.")
+        if (user, key) in self.facts and len(after) > len(before):
+            raise Wrong(f"{self.story()} The last save added an item. It should replace one.")
+        require_words(reply, self.story(), "a short confirmation from `remember`")
+        self.facts[user, key] = value
 
-    if "lassi" in (got := look_up(store, "mei", key="drink")):
-        raise Wrong(f"Kofi saved a drink, and Mei's `recall` returned it: {shown(got)}. {WHOSE}")
-    if got.strip() in ("", "null", "None"):
-        raise Wrong(
-            f"I asked for a fact that was never saved, and the model would be told {shown(got)}. "
-            "Return a sentence that says there is none."
-        )
-    save(store, "mei", key="drink", value="mate")
-    for user, drink in [("kofi", "lassi"), ("mei", "mate")]:
-        if drink not in (got := look_up(store, user, key="drink")):
+    def ask(self, user: str, key: str) -> None:
+        with trying(self.story()):
+            got = self.recall(self.store, user, key=key)
+        tried, wanted = f"{self.story()} I asked for {key} as {user}.", self.facts.get((user, key))
+        if wanted and wanted not in got:
+            kept = wanted in str(contents(self.store))
             raise Wrong(
-                f'Kofi and Mei each saved a drink. Expected "{drink}" for {user}, '
-                f"got {shown(got)}. {WHOSE}"
+                f'{tried} Expected "{wanted}", got {shown(got)}. '
+                + ("The value is in the store." if kept else "The store does not hold that value.")
             )
-    for number in range(10):
-        save(store, "mei", key=f"topic_{number}", value=f"fact {number}")
-    if "fact 9" not in (got := look_up(store, "mei", key="topic_9")):
-        raise Wrong(
-            f'I saved an eleventh fact for Mei. Expected "fact 9" back, got {shown(got)}. '
-            "`search` stops at 10. Which method goes straight to a key?"
-        )
+        for owner, topic, value in self.saves:
+            if value != wanted and value in got:
+                whose = "an old value" if (owner, topic) == (user, key) else f"{owner}'s {topic}"
+                raise Wrong(f"{tried} I got {shown(got)}, which gives away {whose}.")
+        if not wanted:
+            require_words(got, f"{tried} It was never saved.", "a sentence that says so")
+
+
+def remember_recall(remember: Any, recall: Any) -> str:
+    trial = FactTrial(remember, recall)
+    trial.ask("kofi", "drink")
+    for user, key, value in [
+        ("kofi", "drink", "rooibos"),
+        ("kofi", "sport", "fencing"),
+        ("kofi", "drink", "lassi"),
+        ("mei", "drink_shop", "Cafe Andino"),
+        ("mei", "drink", "horchata"),
+        ("mei", "dessert", "horchata"),
+    ]:
+        trial.save(user, key, value)
+        trial.store = copy_of(trial.store)
+        for fact in dict.fromkeys([*trial.facts, ("kofi", "sport"), ("mei", "drink")]):
+            trial.ask(*fact)
+
+    saved, trial.store = trial.store, FreshStore()
+    if "lassi" in trial.recall(trial.store, "kofi", key="drink"):
+        raise Wrong('`recall` still gave "lassi" on an empty store. Where does it read from?')
+    trial.store = saved
+    for number in range(MANY):
+        trial.save("mei", f"topic_{number:03}", f"detail {number:03}")
+    for key in ("drink", f"topic_{MANY - 1}"):
+        trial.ask("mei", key)
     return "Facts are kept side by side, replaced by key, and private to each user."
 
 
 def list_keys_on_miss(recall_or_list: Any) -> str:
-    look_up, store = ToolTrial(recall_or_list, "key"), FreshStore()
-    keys = [f"topic_{number:03}" for number in range(100)]
-    for key in keys:
-        store.put(facts_of("kofi"), key, {"value": f"secret {key[-3:]}"})
-    store.put(facts_of("mei"), "gecko_name", {"value": "Pixel"})
+    look_up = ToolTrial(recall_or_list, "key")
+    facts = {
+        "kofi": {f"topic_{number:03}": f"secret {number:03}" for number in range(100)},
+        "mei": {"gecko_name": "Pixel", "home_town": "Cusco"},
+        "noor": {},
+    }
+    items = {(facts_of(u), key): {"value": facts[u][key]} for u in facts for key in facts[u]}
+    items[("users", "mei", "notes"), "shopping_list"] = {"value": "crickets"}
+    store = store_with(items)
 
-    for user, key, value in [("kofi", "topic_042", "secret 042"), ("mei", "gecko_name", "Pixel")]:
-        if value not in (got := look_up(store, user, key=key)):
-            raise Wrong(
-                f'I asked for {key}, which {user} has saved. Expected "{value}", got {shown(got)}. '
-                "A hit should still return the value."
-            )
-    got = look_up(store, "kofi", key="hobby")
-    tried = "Kofi has 100 facts, and I asked for a key that is not among them."
-    if "gecko_name" in got or "topic_0" in look_up(store, "mei", key="hobby"):
-        raise Wrong(f"A miss listed another user's keys. {WHOSE}")
-    if "secret" in got:
-        raise Wrong(f"{tried} The reply holds his values too. List only each item's `.key`.")
-    if (listed := sum(key in got for key in keys)) < len(keys):
-        cause = "How many items does `search` return unless it is told otherwise?"
-        if not listed:
-            cause = "Which method of the store lists the items of a namespace?"
-        raise Wrong(f"{tried} Expected all 100 keys in the reply, and found {listed}. {cause}")
-    if not look_up(store, "noor", key="hobby").strip():
-        raise Wrong("A user with no facts got an empty reply. Say in words that nothing is saved.")
+    for user, key in [
+        ("mei", "home_town"),
+        ("kofi", "topic_099"),
+        ("mei", "hobby"),
+        ("mei", "gecko"),
+        ("kofi", "hobby"),
+        ("noor", "hobby"),
+    ]:
+        mine = facts[user]
+        held = f"Of {user}'s {len(mine)} facts, {'one' if key in mine else 'no'} key is {key}."
+        with trying(held):
+            got = look_up(store, user, key=key)
+        tried = f"{held} I asked for it and got {shown(got)}."
+        named = [place for place in items if place[1] in got and place[1] != key]
+        values = [each["value"] for each in items.values() if each["value"] in got]
+        if key in mine:
+            if values != [mine[key]] or named:
+                raise Wrong(f'{tried} Expected "{mine[key]}" and nothing about other facts.')
+            continue
+        if strays := [place for place in named if place[0] != facts_of(user)]:
+            raise Wrong(f"{tried} The key {strays[0][1]} is from {strays[0][0]}.")
+        if values:
+            raise Wrong(f'{tried} That holds the value "{values[0]}". A miss names only keys.')
+        if len(named) < len(mine):
+            limit = " That is the default limit of `search`." if len(named) == 10 else ""
+            raise Wrong(f"{tried} Expected all {len(mine)} keys, and found {len(named)}.{limit}")
+        for each in mine:
+            got = got.replace(each, "")
+        require_words(got, f"{tried} Leave the keys aside.", "a sentence that says it is a miss")
     return "A hit returns the value, and a miss names all of that user's keys and nobody else's."
 
 

@@ -1,144 +1,199 @@
 """Checks and hints for lesson 05: semantic search."""
 
+import math
+import uuid
 from typing import Any
 
 from langgraph.store.base import ensure_embeddings
 from langgraph.store.memory import InMemoryStore
 
-from course_utils.checking.spec import Check, Wrong
+from course_utils.checking.spec import Check, Wrong, trying
 from course_utils.checking.trials import (
     FreshStore,
     ToolTrial,
     call,
     contents,
     refuse_builtin_hash,
+    refuse_kept_variable,
     shown,
 )
-from course_utils.embeddings.bundled import BundledEmbeddings
 from course_utils.embeddings.stub import StubEmbeddings
+from course_utils.exercises.saving_texts import ALIKE, memories_of, saving
+from course_utils.exercises.wording import require_words
 
-KOFI = [
-    "I keep bees in the garden",
-    "My passport expires in June",
-    "I sing in a choir",
-    "My knee hurts on stairs",
-    "I play the trumpet in a jazz band",
-]
-MEI = "I teach music to children"
+MUSIC, TRAVEL = "What music do I make?", "Where do I travel?"
+# Each text's vector: how far it points towards music, and how far towards travel. Real
+# embeddings would never give a score of exactly 0.
+KOFI = {
+    "My passport expires in June": (0, 1),
+    "I sing in a choir": (4, 3),
+    "I take the night train": (5, 12),
+    "I play the trumpet in a jazz band": (12, 5),
+    "I busk on my holidays": (3, 4),
+}
+MEI = {"I fly to Lima often": (0, 1), "I like silence": (-3, 4), "I teach the flute": (1, 0)}
+DRAFT, UNSCORED = "I might write a song", "My PIN is 0000"
+VECTORS = KOFI | MEI | {DRAFT: (24, 7)}
 
 
-def indexed_store() -> FreshStore:
-    return FreshStore(index={"embed": BundledEmbeddings(), "dims": 256, "fields": ["text"]})
+def _vector(text: str) -> list[float]:
+    if text in ALIKE:  # close to each other, but no two the same
+        angle = ALIKE.index(text) / 10
+        return [math.cos(angle), math.sin(angle)]
+    return [*VECTORS.get(text, (0, 1) if "travel" in text.lower() else (1, 0))]
+
+
+class MemoryStore(FreshStore):
+    """Has an index on "text", and notes what it was asked to embed."""
+
+    def __init__(self) -> None:
+        self.embedded: list[str] = []
+
+        def embed(texts: Any) -> list[list[float]]:
+            self.embedded += texts
+            return [_vector(text) for text in texts]
+
+        super().__init__(index={"embed": embed, "dims": 2, "fields": ["text"]})
+
+    def scores(self, user: str, query: str) -> dict[str, float]:
+        """The user's memories that have a score, best first."""
+        hits = self.search(memories_of(user), query=query, limit=100)
+        self.embedded.clear()
+        return {hit.value["text"]: hit.score for hit in hits if hit.score is not None}
 
 
 def index_the_field(make_recipe_store: Any) -> str:
     for length in (64, 100):
-        # As with most models, no attribute gives the length away.
-        embed: Any = StubEmbeddings(dims=length).embed_documents
-        embeddings = ensure_embeddings(embed)
-        store = call(make_recipe_store, embeddings)
-        if not isinstance(store, InMemoryStore) or not store.index_config:
-            raise Wrong(f"I expected an `InMemoryStore` with an index, and got {shown(store)}.")
-        if store.embeddings is not embeddings and not callable(store.index_config["embed"]):
-            raise Wrong("The store embeds with another model than the one that I passed in.")
-        store.put(("recipes",), "pie", {"dish": "Plum pie", "added_by": "kofi"})
-        by_dish, by_name = (store.search(("recipes",), query=q)[0] for q in ("Plum pie", "kofi"))
-        if by_dish.score is None or by_name.score is None:
-            raise Wrong(
-                "I saved a recipe and searched for its dish. Expected a score, got `None`, so "
-                "nothing was embedded. Which fields does a recipe have, and is `fields` a list?"
-            )
-        if by_dish.score < 0.999 or by_name.score > 0.999:
-            raise Wrong(
-                "I saved a plum pie added by kofi, and the search looked at more than its dish. "
-                "Does `fields` name that field, and no other?"
-            )
-        if (dims := store.index_config.get("dims")) != length:
-            raise Wrong(
-                f"The search works. But I passed a model whose vectors have {length} "
-                f"numbers, and `dims` is {dims}. How can you find the length for any model?"
-            )
+        _try_recipe_store(make_recipe_store, length)
     return "Only the dish is embedded, and `dims` fits whichever model is given."
 
 
-def score_threshold(relevant: Any) -> str:
-    store, query = indexed_store(), "What music do I make?"
-    for text in KOFI:
-        store.put(("users", "kofi", "memories"), text, {"text": text})
-    store.put(("users", "mei", "memories"), "job", {"text": MEI})
-    store.put(("users", "mei", "memories"), "pin", {"text": "My PIN is 0000"}, index=False)
+def _try_recipe_store(make_recipe_store: Any, length: int) -> None:
+    embedded: list[str] = []
 
-    store.put(("users", "kofi", "drafts"), "song", {"text": "I make music"})
+    def embed(texts: Any) -> list[list[float]]:
+        embedded.extend(texts)
+        return StubEmbeddings(dims=length).embed_documents(texts)
 
-    hits = store.search(("users", "kofi", "memories"), query=query, limit=3)
-    ranked, second = [hit.value["text"] for hit in hits], hits[1].score or 0
-    cases = [
-        ("kofi", query, -1.0, ranked[:3], "Do you pass `query` and `limit` to the search?"),
-        ("kofi", query, second - 0.001, ranked[:2], "Do you compare each score with `threshold`?"),
-        ("kofi", query, second, ranked[:2], "A score equal to the threshold counts."),
-        ("kofi", query, 0.99, [], "Nothing scores that much."),
-        ("kofi", "travel documents", 0.15, [KOFI[1]], "Do you use the query that you are given?"),
-        ("mei", query, -1.0, [MEI], "Her other item has no score at all, which is not a zero."),
-    ]
-    for user, asked, threshold, expected, cause in cases:
-        got = call(relevant, store, user, asked, threshold)
-        if not isinstance(got, list) or not all(isinstance(text, str) for text in got):
-            raise Wrong('Expected a list of strings. Return each hit\'s `.value["text"]`.')
-        if got != expected:
-            if user == "kofi" and MEI in got:
-                cause = "One of those is Mei's. Is the user in the prefix?"
-            elif "I make music" in got:
-                cause = "One of those is a draft. Search only the memories."
-            raise Wrong(
-                f'I asked "{asked}" as {user}, with the threshold {threshold:.2f}. '
-                f"Expected {expected}, got {shown(got)}. {cause}"
+    # As with most models, no attribute gives the length away.
+    store = call(make_recipe_store, ensure_embeddings(embed))
+    if not isinstance(store, InMemoryStore) or not store.index_config:
+        raise Wrong(f"I expected an `InMemoryStore` with an index, and got {shown(store)}.")
+    embedded.clear()
+    recipe = {"dish": "Plum pie", "added_by": "kofi"}
+    tried = f"I saved {recipe} in your store and searched for it."
+    with trying(tried):
+        store.put(("recipes",), "pie", recipe)
+        saved = set(embedded)
+        hit = store.search(("recipes",), query="pie")[0]
+    fields = f"`fields` is {shown(store.index_config.get('fields'))}."
+    if hit.score is None:
+        raise Wrong(f"{tried} It has no score, so nothing in it was embedded. {fields}")
+    if not saved:
+        raise Wrong(f"{tried} It was embedded by another model than the one that I passed in.")
+    if saved != {recipe["dish"]}:
+        raise Wrong(f"{tried} Expected only its dish to be embedded, got {sorted(saved)}. {fields}")
+    if (dims := store.index_config.get("dims")) != length:
+        raise Wrong(
+            f"The search works. But I passed a model whose vectors have {length} "
+            f"numbers, and `dims` is {dims}. How can you find the length for any model?"
+        )
+
+
+def _ranking_fault(
+    got: list[str], expected: list[str], scores: dict[str, float], store: MemoryStore
+) -> str:
+    """One way in which the texts differ from those expected, as the store bears out."""
+    places = {value["text"]: namespace for (namespace, _), value in contents(store).items()}
+    if not store.embedded:
+        return "No search was given a `query`."
+    for text in got:
+        if text not in places:
+            return f"{shown(text)} is not the text of a memory."
+        if text not in scores:
+            return f'"{text}" ' + (
+                "has no score." if text == UNSCORED else f"is in {places[text]}."
             )
+    for text in scores:
+        if (text in got) != (text in expected):
+            place = list(scores).index(text) + 1
+            fault = "should not be there" if text in got else "is missing"
+            return (
+                f'"{text}" comes in place {place} with a score of {scores[text]:.3f}, and {fault}.'
+            )
+    return "Each should come once, with the best first."
+
+
+def score_threshold(relevant: Any) -> str:
+    store = MemoryStore()
+    for user, texts in [("kofi", KOFI), ("mei", MEI), ("noor", ["I like silence"])]:
+        for number, text in enumerate(texts):
+            store.put(memories_of(user), str(number), {"text": text})
+    store.put(memories_of("noor"), "pin", {"text": UNSCORED}, index=False)
+    store.put(("users", "kofi", "drafts"), "song", {"text": DRAFT})
+
+    for user, query, threshold in [
+        ("kofi", MUSIC, 0.3),
+        ("kofi", MUSIC, 0.7),
+        ("kofi", MUSIC, store.scores("kofi", MUSIC)["I sing in a choir"]),
+        ("kofi", MUSIC, 0.922),
+        ("kofi", MUSIC, 0.99),
+        ("kofi", TRAVEL, 0.3),
+        ("mei", MUSIC, 0.0),
+        ("noor", MUSIC, -1.0),
+        ("tomas", MUSIC, 0.3),
+    ]:
+        scores = store.scores(user, query)
+        expected = [text for text in scores if scores[text] >= threshold][:3]
+        held = {"noor": " One of her memories has no score.", "tomas": " He has no memories."}
+        tried = f'I asked "{query}" as {user}, with the threshold {threshold:.3f}.'
+        tried += held.get(user, "")
+        with trying(held.get(user, "").strip()):
+            got = call(relevant, store, user, query, threshold)
+        if not isinstance(got, list) or not all(isinstance(text, str) for text in got):
+            raise Wrong(f"{tried} Expected a list of strings, got {shown(got)}.")
+        if got != expected:
+            fault = _ranking_fault(got, expected, scores, store)
+            raise Wrong(f"{tried} Expected {expected}, got {shown(got)}. {fault}")
     return "It returns the best three that clear the threshold, or nothing."
 
 
 def search_by_meaning(save_memory: Any, search_memories: Any) -> str:
     save, search = ToolTrial(save_memory, "text"), ToolTrial(search_memories, "query")
     refuse_builtin_hash(save_memory)
-    opening = "On the first Friday of every month, " * 6
-    store, texts = indexed_store(), [*KOFI, f"{opening}I bake", f"{opening}I fast"]
-    for text in texts:
-        save(store, "kofi", text=text)
-    saved = [value.get("text") for value in contents(store).values()]
-    if len(saved) != len(texts):
-        raise Wrong(
-            f"I saved {len(texts)} different texts, and the store's item count is {len(saved)}. "
-            "Does each one reach `runtime.store`, under a key made from all of it?"
-        )
-    if saved != texts:
-        raise Wrong('The index embeds the field "text", and your items do not have the text there.')
-    save(store, "kofi", text=KOFI[0])
-    if len(contents(store)) != len(texts):
-        raise Wrong(
-            "I saved one text a second time, and it is stored twice. A random key is new each "
-            "time. Can you make the key from the text?"
-        )
-    save(store, "mei", text=MEI)
+    store = MemoryStore()
+    saves = [("kofi", KOFI), ("mei", MEI), ("noor", ["I like silence"]), ("tomas", ALIKE * 2)]
+    for user, texts in saves:
+        for text in texts:
+            with saving(store, user, [text]) as tried:
+                reply = save(store, user, text=text)
+            require_words(reply, tried, "a confirmation")
+    with refuse_kept_variable(save_memory, "Work the key out from the text alone."):
+        save(MemoryStore(), "kofi", text=uuid.uuid4().hex)
+    store.put(("users", "kofi", "drafts"), "song", {"text": DRAFT})
 
-    for query, best in [("travel documents", KOFI[1]), ("joint pain", KOFI[3])]:
-        got = search(store, "kofi", query=query)
-        found = [line for line in got.splitlines() if any(text in line for text in texts)]
-        tried = f'I searched Kofi\'s {len(texts)} memories for "{query}".'
-        if not found or best not in found[0]:
-            raise Wrong(
-                f'{tried} Expected "{best}" first, got {shown(got)}. Do you search the namespace '
-                "that you saved to, with `query=`?"
-            )
-        if len(found) != 3:
-            raise Wrong(
-                f"{tried} Expected three lines with a memory each, got {shown(got)}. Join the "
-                "best three with newlines, whatever their scores."
-            )
-    got = search(store, "noor", query="music")
-    if MEI in search(store, "kofi", query=MEI) or any(text in got for text in (*KOFI, MEI)):
-        raise Wrong("One user's search returned another's memory. Is the user in the namespace?")
-    if got.strip() in ("", "null", "[]"):
-        raise Wrong(f"Noor has no memories, and the model would be told {shown(got)}. Use words.")
-    return "Memories are stored once each, and found by questions that share no word with them."
+    for user, query in [
+        ("kofi", MUSIC),
+        ("kofi", TRAVEL),
+        ("mei", MUSIC),
+        ("noor", MUSIC),
+        ("ravi", MUSIC),
+    ]:
+        scores = store.scores(user, query)
+        held = f"The store held {len(scores)} of {user}'s memories."
+        with trying(held):
+            reply = search(store, user, query=query)
+        tried, expected = f'{held} I searched for "{query}".', list(scores)[:3]
+        lines = [[text for text in VECTORS if text in line] for line in reply.splitlines()]
+        if any(len(line) > 1 for line in lines):
+            raise Wrong(f"{tried} Expected a line for each memory, got {shown(reply)}.")
+        if (got := [line[0] for line in lines if line]) != expected:
+            fault = _ranking_fault(got, expected, scores, store)
+            raise Wrong(f"{tried} Expected the texts {expected}, got {shown(reply)}. {fault}")
+        if reply.startswith(("{'text'", '{"text"', '["', "['")):
+            raise Wrong(f"{tried} Expected plain lines of text, got {shown(reply)}.")
+        require_words(reply, tried, "a sentence that says there are none")
+    return "Memories are stored once each, and the caller's three best matches come back in order."
 
 
 CHECKS = {

@@ -4,12 +4,12 @@ import uuid
 from contextlib import suppress
 from typing import Any
 
-from langchain_core.messages import AIMessage
+from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.store.base import PutOp
 
-from course_utils.checking.spec import Check, Wrong
+from course_utils.checking.spec import Check, Wrong, trying
 from course_utils.checking.trials import (
     FreshStore,
     built,
@@ -22,112 +22,101 @@ from course_utils.checking.trials import (
     shown,
 )
 from course_utils.embeddings.stub import StubEmbeddings
+from course_utils.exercises.saving_texts import ALIKE, memories_of, saving
 
 PINNED = ["Takes insulin", "Uses a wheelchair", "Cannot eat gluten", "Is deaf in one ear"]
+PINNED += [f"Must avoid drug {letter}" for letter in "ABCDE"]  # ten, with one stored twice
 TOPICS = {
     "cello": ["Plays the cello", "Has cello lessons", "Rents a cello"],
     "garden": ["Has a garden", "Grows okra in the garden", "Wants a garden shed"],
+    "insulin": ["Takes insulin", "Keeps insulin cold", "Buys insulin monthly"],
 }
 
 
-def memories_of(user: str) -> tuple[str, ...]:
-    return ("users", user, "memories")
-
-
-def pinned_memories(make_graph: Any) -> str:
+def _store_with_pins() -> FreshStore:
     embeddings = StubEmbeddings()
     dims = len(embeddings.embed_query("size"))
     store = FreshStore(index={"embed": embeddings, "dims": dims, "fields": ["text"]})
-    for text in [*TOPICS["garden"], *TOPICS["cello"]]:
+    for text in [*TOPICS["garden"], *TOPICS["cello"], *TOPICS["insulin"][1:]]:
         store.put(memories_of("kofi"), text, {"text": text})
-    # Unindexed items are cheap and rank last, so these pins lie behind 100 others in any search.
-    crowd: list[dict[str, Any]] = [{"text": f"Owns clock {number}"} for number in range(100)]
+    store.put(memories_of("kofi"), "said-again", {"text": PINNED[0], "pinned": True})
+    # Unindexed items are cheap and rank last, so these pins lie behind all others in any search.
+    crowd: list[dict[str, Any]] = [{"text": f"Owns clock {number}"} for number in range(1100)]
+    crowd += [{"text": "Had a cold", "pinned": False}]
     crowd += [{"text": text, "pinned": True} for text in PINNED]
     store.batch(PutOp(memories_of("kofi"), each["text"], each, index=False) for each in crowd)
-    store.put(memories_of("kofi"), "said-again", {"text": PINNED[0], "pinned": True})
     store.put(("users", "mei", "notes"), "note", {"text": "A note, not a memory", "pinned": True})
     store.put(memories_of("mei"), "sight", {"text": "Is colour-blind", "pinned": True})
+    return store
+
+
+def pinned_memories(make_graph: Any) -> str:
+    store, checkpointer = _store_with_pins(), InMemorySaver()
     seen: list[Any] = []
 
     def answer(state: Any) -> dict[str, Any]:
         seen.append(state.get("memories"))
         return {"messages": [AIMessage("Noted.")]}
 
-    checkpointer = InMemorySaver()
     graph = built(make_graph, answer, store, checkpointer)
-    if graph.store is not store or graph.checkpointer is not checkpointer:
-        raise Wrong("The graph lacks the store or the checkpointer. Do both go into `compile`?")
+    for name, given in [("store", store), ("checkpointer", checkpointer)]:
+        if getattr(graph, name) is not given:
+            raise Wrong(f"The graph lacks the {name} that I passed in. It goes into `compile`.")
 
-    def retrieved(user: str, text: str) -> list[str]:
+    for user, text, held, pinned, closest in [
+        ("mei", "cello", "one memory, which is pinned", ["Is colour-blind"], []),
+        *(
+            ("kofi", topic, "over 1,100 memories, ten of them pinned", PINNED, closest)
+            for topic, closest in TOPICS.items()
+        ),
+        ("noor", "cello", "no memories", [], []),
+    ]:
         seen.clear()
-        say(graph, text, user=user, thread=user)
-        if not seen:
-            raise Wrong("The given `answer` node never ran. Does an edge lead to it?")
+        with trying(f"The user {user} has {held}."):
+            say(graph, text, user=user, thread=user)
+        tried = f'The user {user} has {held}, and said "{text}".'
+        if len(seen) != 1:
+            raise Wrong(f"{tried} The given `answer` node ran {len(seen)} times. Expected once.")
         if not isinstance(got := seen[0], list) or not all(isinstance(each, str) for each in got):
             raise Wrong(
-                f"When `answer` ran, `memories` was {shown(got)}. Expected a list of texts. "
-                'Does your node run before it, and return `{"memories": [...]}`?'
+                f"{tried} When `answer` ran, `memories` was {shown(got)}. Expected a list of texts."
             )
-        return got
-
-    if set(got := retrieved("mei", "cello")) - {"Is colour-blind"}:
-        raise Wrong(f"Mei has one memory, and was given {shown(got)}. Whose namespace is searched?")
-    for topic, closest in TOPICS.items():
-        got = retrieved("kofi", topic)
-        tried = f'Kofi said "{topic}", and `answer` was given {shown(got)}.'
-        if missing := [text for text in PINNED if text not in got]:
-            raise Wrong(
-                f"{tried} Of his pinned memories, {shown(missing)} did not arrive. "
-                "Which argument of `search` picks items by a field's value?"
-            )
-        if set(got) != {*PINNED, *closest}:
-            raise Wrong(
-                f"{tried} Besides the pinned ones, I expected just {shown(closest)}. "
-                "Is there a search of its own, for the latest message, with a limit of three?"
-            )
-    if len(got := retrieved("kofi", "insulin")) != len(set(got)):
-        raise Wrong(
-            f'"{PINNED[0]}" is pinned, is a close match and is stored under two keys. '
-            f"It arrived twice or more: {shown(got)}. Do you drop repeats by their text?"
-        )
+        for fault, texts in [
+            ("These pinned memories did not arrive", [t for t in pinned if t not in got]),
+            ("Of the three closest, these did not arrive", [t for t in closest if t not in got]),
+            (
+                "These are not that user's pinned or three closest memories, yet arrived",
+                [t for t in got if t not in pinned + closest],
+            ),
+            ("These arrived twice or more", sorted({t for t in got if got.count(t) > 1})),
+        ]:
+            if texts:
+                raise Wrong(f"{tried} {fault}: {shown(texts)}.")
     return "Every turn gets that user's pinned memories and the three closest, once each."
 
 
 def lasting_fact_keys(save_facts: Any) -> str:
     store = FreshStore()
 
-    def texts(user: str) -> list[Any]:
-        items = contents(store).items()
-        return [value.get("text") for (where, _), value in items if where == memories_of(user)]
+    def save(user: str, *facts: str, when: str = "") -> None:
+        with saving(store, user, facts, when):
+            call(save_facts, store, user, list(facts))
 
-    def save(user: str, facts: list[str], when: str) -> None:
-        before = texts(user)
-        call(save_facts, store, user, list(facts))
-        tried = f"I saved {shown(facts)} for {user} {when}."
-        if lost := [text for text in before if text not in texts(user)]:
-            raise Wrong(f"{tried} That erased {shown(lost)}. Can two facts get the same key?")
-        if missing := [fact for fact in facts if fact not in texts(user)]:
-            raise Wrong(
-                f"{tried} I cannot find {shown(missing)}. Each fact should be an item of its own, "
-                f'`{{"text": ...}}`, in {memories_of(user)}.'
-            )
-        if len(texts(user)) != len(set(texts(user))):
-            raise Wrong(f"{tried} It is now stored twice. What key would be the same both times?")
-
-    save("kofi", ["Keeps bees", "Speaks Twi"], "in a first session")
-    save("kofi", ["Rides a tandem"], "in a second session")
+    save("kofi", "Keeps bees", "Speaks Twi")
+    key_of_oldest = store.search(memories_of("kofi"), filter={"text": "Keeps bees"})[0].key
+    save("kofi", "Rides a tandem")
     for number in range(12):
-        save("kofi", [f"Has been to the top of hill {number}"], f"on top of {number + 3} facts")
-    store.delete(*next(iter(contents(store))))
-    save("kofi", ["Collects maps"], "after deleting an older fact")
-    save("kofi", ["Collects maps"], "a second time")
-    save("mei", ["Collects maps"], "after Kofi had said the same")
-    trip = "Goes to the coast with the whole family in the last week of the school holidays"
-    alike = [
-        f"{trip} in {month}, unless the rains have closed the road" for month in ("May", "July")
-    ]
-    for fact in [*alike, "住在北京", "喜欢喝茶", "Codes in C", "Codes in C++"]:
-        save("noor", [fact], "after other facts")
+        save("kofi", f"Has been to the top of hill {number}")
+    store.delete(memories_of("kofi"), key_of_oldest)
+    save("kofi", "Collects maps", when="I had deleted an older fact.")
+    save("kofi", "Collects maps")
+    save("kofi", "Keeps bees", when="I had saved this fact before, and deleted it.")
+    save("kofi", "Rows", "Speaks Twi", "Rides a tandem", "Rows")
+    save("mei", "Collects maps", when="Kofi had said the same.")
+    for fact in ALIKE:
+        save("noor", fact)
+    save("noor", *(f"Has read book {number}" for number in range(250)))
+    save("noor", "Has read book 249", "Has read book 250", ALIKE[0])
     refuse_builtin_hash(save_facts)
     with refuse_kept_variable(save_facts, "Work the key out from the fact alone."):
         call(save_facts, FreshStore(), "noor", [uuid.uuid4().hex])
@@ -135,27 +124,22 @@ def lasting_fact_keys(save_facts: Any) -> str:
 
 
 def no_default_user(user_of: Any) -> str:
-    for user in ("kofi", "mei"):
+    for user in ("kofi", "Mei-07"):
         config = {"configurable": {"thread_id": "thread-7", "user_id": user}}
         if (got := call(user_of, config)) != user:
             raise Wrong(f'I passed user_id = {user}. Expected "{user}", got {shown(got)}.')
     for given in ({}, {"user_id": None}, {"user_id": ""}):
         configurable = {"thread_id": "thread-7", **given}
+        tried = f"I passed {shown(configurable)}, which names no user. Expected a `ValueError`"
         try:
             got = call(user_of, {"configurable": configurable})
         except ValueError:
             continue
         except KeyError:
-            raise Wrong(
-                "With no user id I got a `KeyError`. That stops the leak, but misses an id that is "
-                "`None` or empty. Test the value and raise `ValueError`."
-            ) from None
+            raise Wrong(f"{tried}, got a `KeyError`.") from None
         if isinstance(got, Exception):
-            raise Wrong("With no user id your function returned an error. Use `raise` instead.")
-        raise Wrong(
-            f"I passed {shown(configurable)}, which names no user. Expected a `ValueError`, "
-            f"got {shown(got)}. Is there any way to return without a real id?"
-        )
+            raise Wrong(f"{tried} to be raised, and an error was returned. Use `raise` instead.")
+        raise Wrong(f"{tried}, got {shown(got)}.")
     return "A real id is returned, and a missing or empty one is refused."
 
 
@@ -164,11 +148,12 @@ class ModelIsDown(Exception):
 
 
 def save_after_the_turn(learn_from_thread: Any) -> str:
-    builder = StateGraph(MessagesState)
-    builder.add_node("answer", lambda state: {"messages": [AIMessage("You may be a Leo.")]})
+    builder = StateGraph(MessagesState).add_node("answer", lambda state: None)
     graph = builder.add_edge(START, "answer").compile(InMemorySaver(), store=FreshStore())
 
-    def run(user: str, thread: str, *new: str, failing: str | None = None) -> list[Any]:
+    def run(
+        tried: str, user: str, thread: str, new: list[str], due: list[str], failing: str = ""
+    ) -> None:
         learned = []
 
         def learn(text: str) -> None:
@@ -176,50 +161,50 @@ def save_after_the_turn(learn_from_thread: Any) -> str:
                 raise ModelIsDown
             learned.append(text)
 
-        for text in new:
-            say(graph, text, user=user, thread=thread)
-        graph.store = copy_of(graph.store or FreshStore())
-        call(learn_from_thread, graph, user, thread, learn)
-        return learned
-
-    def expect(got: list[Any], expected: list[str], tried: str, cause: str) -> None:
-        if got != expected:
-            raise Wrong(
-                f"{tried} Expected `learn` to get {shown(expected)}, and it got {shown(got)}. "
-                f"{cause}"
-            )
-
-    first = ["I keep bees.", "I row."]
-    got = run("kofi", "a", *first)
-    expect(got, first, "Kofi sent two messages.", "Pass the text of each human message.")
-    expect(run("kofi", "a"), [], "I ran the job again.", "Is what is done recorded, and looked up?")
-    got = run("kofi", "a", "I sing.")
-    expect(got, ["I sing."], "Kofi sent one more message.", "Only that one is new.")
-    got = run("kofi", "a", "I sing.")
-    expect(got, ["I sing."], "Kofi sent the same words again.", "What tells two messages apart?")
-    got = run("kofi", "b", "I ski.")
-    expect(got, ["I ski."], "Kofi began a second thread.", "Do two threads share one record?")
-    run("kofi", "b", *(f"I climbed hill {number}." for number in range(11)))
-    tried = "That thread grew to twelve of his messages, and I ran the job a second time on it."
-    expect(run("kofi", "b"), [], tried, "Does a `search` stop at ten records?")
-
-    with suppress(ModelIsDown):
-        run("mei", "c", "I fence.", "I knit.", "I dive.", failing="I knit.")
-        raise Wrong("`learn` raised an error, and the job hid it. Let it through.")
-    expect(
-        run("mei", "c"),
-        ["I knit.", "I dive."],
-        "`learn` failed on the second of Mei's three messages, and I ran the job again.",
-        "Is each message recorded straight after `learn` succeeds?",
-    )
-
-    places = {namespace[:3] for namespace, _ in contents(graph.store or FreshStore())}
-    owners = {place[:2] for place in places}
-    if owners != {("users", "kofi"), ("users", "mei")} or memories_of("kofi") in places:
-        raise Wrong(
-            f"After jobs for Kofi and Mei, the store's namespaces are {shown(sorted(places))}. "
-            'Keep the record in `graph.store`, under `("users", user_id)` and outside "memories".'
+        messages = [
+            each for text in new for each in (HumanMessage(text), AIMessage("A Leo, then."))
+        ]
+        messages += [SystemMessage("Be brief."), ToolMessage("Sunny.", tool_call_id="1")] * bool(
+            new
         )
+        graph.invoke({"messages": messages}, {"configurable": {"thread_id": thread}})
+        graph.store = store = copy_of(graph.store or FreshStore())
+        before = contents(store)
+        with trying(tried), suppress(ModelIsDown):
+            call(learn_from_thread, graph, user, thread, learn)
+            if failing:
+                raise Wrong(f"{tried} The job hid the error. Let it through.")
+        if learned != due:
+            raise Wrong(f"{tried} Expected `learn` to get {shown(due)}, got {shown(learned)}.")
+        after = contents(store)
+        written = {place[0] for place in after if after[place] != before.get(place)}
+        if learned and not written:
+            raise Wrong(
+                f"{tried} The job learned from that, and recorded nothing in `graph.store`."
+            )
+        for namespace in written:
+            if namespace[:2] != ("users", user) or namespace[:3] == memories_of(user):
+                raise Wrong(
+                    f"{tried} The job wrote to {namespace}. Keep its record under "
+                    f"{('users', user)} and outside the memories."
+                )
+
+    first, sing = ["I row.", "I keep bees."], ["I sing."]
+    run("Kofi sent two messages.", "kofi", "a", first, first)
+    run("I ran the job again, with no new message.", "kofi", "a", [], [])
+    run("After a run of the job, Kofi sent one more message.", "kofi", "a", sing, sing)
+    run("After a run of the job, Kofi sent the same words again.", "kofi", "a", sing, sing)
+    run("Kofi began a second thread.", "kofi", "b", ["Yes.", "Yes."], ["Yes.", "Yes."])
+    run("I ran the job on Kofi's first thread again, after his second.", "kofi", "a", [], [])
+    hills = [f"I climbed hill {number}." for number in range(120)]
+    run("Kofi sent 120 more messages.", "kofi", "b", hills, hills)
+    run("I ran the job again on a thread with 122 messages from Kofi.", "kofi", "b", [], [])
+
+    three = ["I fence.", "I knit.", "I dive."]
+    failed = "`learn` raised an error on the second of Mei's three messages."
+    run(failed, "mei", "c", three, three[:1], failing=three[1])
+    run(f"{failed} I ran the job again.", "mei", "c", [], three[1:])
+    refuse_builtin_hash(learn_from_thread)
     return "Each of the user's messages is learned from once, and a failure loses none."
 
 

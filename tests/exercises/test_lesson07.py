@@ -4,6 +4,9 @@ KEY = "hashlib.sha256(fact.encode()).hexdigest()[:16]"
 COUNT = 'len(store.search(("users", user_id, "memories"){}))'
 LEARN = "            learn(message.text)\n"
 RECORD = '            graph.store.put(done, message.id, {"thread": thread_id})'
+PINS = 'runtime.store.search(namespace, filter={"pinned": True})'
+ALL = "runtime.store.search(namespace, limit={})"
+DONE = "graph.store.get(done, message.id) is None"
 COUNTING_JOB = """
 def learn_from_thread(graph, user_id, thread_id, learn):
     config = {"configurable": {"thread_id": thread_id}}
@@ -12,6 +15,15 @@ def learn_from_thread(graph, user_id, thread_id, learn):
     for position in range(mark.value["count"] if mark else 0, len(said)):
         learn(said[position])
         graph.store.put(("users", user_id), thread_id, {"count": position + 1})
+"""
+BY_SEARCH = """
+import uuid
+
+def save_facts(store, user_id, facts):
+    mine = ("users", user_id, "memories")
+    for fact in facts:
+        if not store.search(mine, filter={"text": fact}):
+            store.put(mine, uuid.uuid4().hex, {"text": fact})
 """
 
 TestProofs = prove(
@@ -23,35 +35,55 @@ TestProofs = prove(
                 def make_graph(answer, store, checkpointer):
                     def load(state, config, store):
                         mine = ("users", config["configurable"]["user_id"], "memories")
-                        ranked = store.search(mine, query=state["messages"][-1].content, limit=999)
+                        said = state["messages"][-1].content
+                        ranked = store.search(mine, query=said, limit=1_000_000)
                         keep = ranked[:3] + [hit for hit in ranked if hit.value.get("pinned")]
                         return {"memories": sorted({hit.value["text"] for hit in keep})}
 
                     builder = StateGraph(State).add_sequence([load, answer])
                     return builder.set_entry_point("load").compile(checkpointer, store=store)
-                """
+                """,
+                edit(
+                    '{"pinned": True})',
+                    '{"pinned": True}, limit=10)',
+                    "pinned + closest",
+                    "closest + pinned",
+                ),
             ],
             wrong={
                 "lacks the store": edit(", store=store)", ")"),
-                "never ran": edit('    builder.add_edge("retrieve", "answer")\n', ""),
-                "run before it": edit('("retrieve", "answer")', '(START, "answer")'),
-                "Whose namespace": edit("runtime.context.user_id", '"kofi"'),
-                "did not arrive": edit("pinned + closest", "closest"),
-                'Kofi said "garden"': edit('["messages"][-1]', '["messages"][0]'),
-                "a limit of three": edit(", limit=3", ""),
-                "arrived twice": edit("list(dict.fromkeys(", "list(list("),
-                "by their text": edit(
+                "lacks the checkpointer": edit("checkpointer=checkpointer, ", ""),
+                "ran 0 times": edit('    builder.add_edge("retrieve", "answer")\n', ""),
+                "ran 2 times": edit(
+                    "    return builder",
+                    '    builder.add_edge(START, "answer")\n    return builder',
+                ),
+                "`memories` was None": edit('("retrieve", "answer")', '(START, "answer")'),
+                "not arrive: ['Is colour-blind']": edit("runtime.context.user_id", '"kofi"'),
+                "pinned memories did not arrive: ['Takes insulin'": edit(
+                    "pinned + closest", "closest"
+                ),
+                "not arrive: ['Must avoid drug E']": edit("True})", "True}, limit=9)"),
+                "pinned memories did not arrive: ['Uses a wheelchair'": edit(
+                    PINS, f'[h for h in {ALL.format(1000)} if h.value.get("pinned")]'
+                ),
+                "arrived: ['Had a cold']": edit(
+                    PINS, f'[h for h in {ALL.format(9999)} if "pinned" in h.value]'
+                ),
+                'said "garden". Of the three': edit('["messages"][-1]', '["messages"][0]'),
+                'said "cello". Of the three': edit("limit=3", "limit=2"),
+                'said "cello". These are not': edit("limit=3", "limit=4"),
+                'said "insulin". These are not': edit(
+                    "limit=3", 'limit=3, filter={"pinned": {"$ne": True}}'
+                ),
+                "twice or more: ['Is colour-blind']": edit("list(dict.fromkeys(", "list(list("),
+                "twice or more: ['Takes insulin']": edit(
                     "list(dict.fromkeys(",
                     "list(list(",
                     "pinned + closest",
                     "{each.key: each for each in pinned + closest}.values()",
                 ),
                 "A note, not a memory": edit(', "memories")', ")"),
-                "pinned memories, ['Uses a wheelchair'": edit(
-                    'runtime.store.search(namespace, filter={"pinned": True})',
-                    '[h for h in runtime.store.search(namespace, query="insulin", limit=100)'
-                    ' if h.value.get("pinned")]',
-                ),
                 "`compile`?": edit(".compile(checkpointer=checkpointer, store=store)", ""),
             },
         ),
@@ -59,18 +91,12 @@ TestProofs = prove(
             right=[
                 edit(KEY, "fact"),
                 edit(KEY, "str(uuid.uuid5(uuid.NAMESPACE_OID, fact))", "hashlib", "uuid"),
-                """
-                import uuid
-
-                def save_facts(store, user_id, facts):
-                    mine = ("users", user_id, "memories")
-                    for fact in facts:
-                        if not store.search(mine, filter={"text": fact}):
-                            store.put(mine, uuid.uuid4().hex, {"text": fact})
-                """,
+                BY_SEARCH,
             ],
             wrong={
-                "stored twice": edit(KEY, "str(uuid.uuid4())", "hashlib", "uuid"),
+                'Now "Collects maps" is stored twice': edit(
+                    KEY, "str(uuid.uuid4())", "hashlib", "uuid"
+                ),
                 "in July": edit(KEY, "fact[:40]"),
                 "喜欢喝茶": edit(
                     KEY, '"-".join(re.findall("[a-z0-9]+", fact.lower()))', "hashlib", "re"
@@ -78,12 +104,25 @@ TestProofs = prove(
                 "in a variable, `KEYS`": edit(
                     KEY, "KEYS.setdefault(fact, str(uuid.uuid4()))", "hashlib", "uuid\nKEYS = {}"
                 ),
-                "on top of 11 facts": edit(KEY, f"str({COUNT.format('')})"),
-                "after deleting": edit(KEY, f"str({COUNT.format(', limit=999')})"),
-                "hill 1": edit(KEY, "fact[:20]"),
+                "held 11 of kofi's": edit(KEY, f"str({COUNT.format('')})"),
+                "deleted an older fact": edit(KEY, f"str({COUNT.format(', limit=999')})"),
+                'erased "Has been to the top of hill 0"': edit(KEY, "fact[:20]"),
                 "every process": edit(KEY, 'f"fact-{hash(fact)}"'),
-                "for mei": edit('("users", user_id,', '("users", "kofi",'),
-                "in a first session": edit(KEY, '"fact"'),
+                "Kofi had said the same": edit('("users", user_id,', '("users", "kofi",'),
+                "Expected {'text': 'Keeps bees'}": edit(KEY, '"fact"'),
+                "in ('users', 'kofi').": edit(', "memories")', ")"),
+                "Has read book": edit("[:16]", "[:3]"),
+                'Now "Rides a tandem" is stored twice': edit(KEY, 'f"{facts.index(fact)}-{fact}"'),
+                'erased "Prefers tea to coffee"': edit(KEY, '" ".join(sorted(fact.split()))'),
+                "saved this fact before, and deleted it": edit(
+                    "        store.put(",
+                    '        if store.get(("seen", user_id), key):\n            continue\n'
+                    '        store.put(("seen", user_id), key, {})\n        store.put(',
+                ),
+                'Now "Has read book': BY_SEARCH.replace(
+                    'not store.search(mine, filter={"text": fact})',
+                    'fact not in [item.value["text"] for item in store.search(mine, limit=100)]',
+                ),
             },
         ),
         "no-default-user": Proof(
@@ -94,7 +133,8 @@ TestProofs = prove(
                         case {"user_id": str(name)} if name.strip():
                             return name
                     raise ValueError("Who is this?")
-                """
+                """,
+                edit("if not user_id", 'if user_id in (None, "")'),
             ],
             wrong={
                 "`KeyError`": edit('.get("user_id")', '["user_id"]'),
@@ -103,32 +143,47 @@ TestProofs = prove(
                 ),
                 "'user_id': ''": edit("if not user_id", "if user_id is None"),
                 "Use `raise`": edit("raise ValueError", "return ValueError"),
-                'Expected "mei"': edit("return user_id", 'return "kofi"'),
+                'got "kofi"': edit("return user_id", 'return "kofi"'),
+                'got "mei-07"': edit("return user_id", "return user_id.lower()"),
+                "'user_id': None": edit(
+                    '.get("user_id")', '.get("user_id", "")', "not user_id", 'user_id == ""'
+                ),
+                "RuntimeError": edit("ValueError", "RuntimeError"),
             },
         ),
         "save-after-the-turn": Proof(
-            right=[COUNTING_JOB],
+            right=[
+                COUNTING_JOB,
+                edit('"learned")', '"jobs", thread_id)', "message.text", "message.content"),
+            ],
             wrong={
-                "You may be a Leo": edit('message.type == "human" and ', ""),
-                "recorded, and looked up": edit(RECORD, ""),
-                "same words again": edit("message.id", "message.text"),
-                "share one record": COUNTING_JOB.replace("), thread_id", '), "count"'),
-                "stop at ten": edit(
-                    "graph.store.get(done, message.id) is None",
-                    "message.id not in [item.key for item in graph.store.search(done)]",
+                "A Leo, then.": edit('message.type == "human" and ', ""),
+                "'Be brief.', 'Sunny.'": edit('== "human"', '!= "ai"'),
+                "got ['I keep bees.', 'I row.']": edit(
+                    '("messages", [])', '("messages", [])[::-1]'
                 ),
-                "straight after": edit(LEARN, "", RECORD, f"{RECORD}\n{LEARN}"),
-                "hid it": edit(
+                "no new message": edit(f" and {DONE}", ""),
+                "same words again": edit("message.id", "message.text"),
+                "began a second thread": COUNTING_JOB.replace("), thread_id", '), "count"'),
+                "122 messages": edit(
+                    DONE, "message.id not in [i.key for i in graph.store.search(done, limit=100)]"
+                ),
+                "got ['I dive.']": edit(LEARN, "", RECORD, f"{RECORD}\n{LEARN}"),
+                "three messages. The job learned": COUNTING_JOB.replace(
+                    "        graph.store.put", "    graph.store.put"
+                ).replace("position + 1", "len(said)"),
+                "every process": edit("message.id", "str(hash(message.id))"),
+                "hid the error": edit(
                     LEARN,
                     f"            try:\n    {LEARN}            except Exception:\n"
                     "                return\n",
                 ),
-                "[('learned',)]": edit('("users", user_id, "learned")', '("learned",)'),
+                "wrote to ('learned',)": edit('("users", user_id, "learned")', '("learned",)'),
                 "'kofi', 'memories'": edit('"learned"', '"memories"'),
-                "namespaces are []": edit(
+                "two messages. The job learned": edit(
                     "def learn_from_thread",
                     "DONE = set()\ndef learn_from_thread",
-                    "graph.store.get(done, message.id) is None",
+                    DONE,
                     "message.id not in DONE",
                     RECORD,
                     "            DONE.add(message.id)",
