@@ -1,228 +1,140 @@
 """Checks and hints for lesson 10: learning from experience."""
 
 import math
-import uuid
+from collections.abc import Iterable
 from typing import Any
 
-from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.store.base import PutOp
-from langgraph.types import Command
+from langgraph.store.base import Op, PutOp, Result, SearchOp
 
-from course_utils.checking.spec import Check, Wrong
-from course_utils.checking.trials import (
-    FreshStore,
-    built,
-    call,
-    contents,
-    refuse_kept_variable,
-    shown,
-)
-from course_utils.models.scripted import ScriptedChatModel
+from course_utils.checking.spec import Check, Wrong, trying
+from course_utils.checking.trials import FreshStore, call, shown
+from course_utils.exercises.lesson10_versions import approve_what_was_shown, undo_instructions
 
-ACTIVE = "active_version"
+MOST_FAILURES = 20_000  # outnumbering a larger limit would make the check slow
 
 
-def versions_of(user: str) -> tuple[str, ...]:
-    return ("users", user, "instructions")
+def _on_a_circle(texts: Any) -> list[list[float]]:
+    """Tasks are as near as their numbers are, whichever embedder is selected."""
+    numbers = (text.removeprefix("Task ") for text in texts)
+    angles = [float(each) / 100 if each[:1].isdigit() else 3 for each in numbers]
+    return [[math.cos(angle), math.sin(angle)] for angle in angles]
 
 
-def _active_number(store: FreshStore, user: str) -> Any:
-    return contents(store).get((("users", user), ACTIVE), {}).get("number", 0)
+def _episode(number: float, outcome: str = "worked") -> dict[str, str]:
+    return {"request": f"Task {number:g}", "approach": "Some way.", "outcome": outcome}
 
 
-def _active_text(store: FreshStore, user: str) -> str | None:
-    place = versions_of(user), str(_active_number(store, user))
-    return contents(store).get(place, {}).get("text")
+class Episodes(FreshStore):
+    """Kofi's three successes behind some nearer failures, and Mei's one. It notes each search."""
+
+    def __init__(self, failures: int) -> None:
+        super().__init__(index={"embed": _on_a_circle, "dims": 2, "fields": ["request"]})
+        self.searches: list[SearchOp] = []
+        self.failures = failures
+        self.own = {
+            "kofi": [
+                *map(_episode, (90, 40, 60)),
+                _episode(35, "abandoned"),
+                _episode(36, "partly worked"),
+                *(_episode(number / 1000, "failed") for number in range(failures)),
+            ],
+            "mei": [_episode(50)],
+            "noor": [],
+        }
+        for user, episodes in self.own.items():
+            self.batch(PutOp(("users", user, "episodes"), e["request"], e) for e in episodes)
+        self.put(("users", "mei", "plans"), "plan", _episode(51))
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        ops = list(ops)
+        self.searches += [op for op in ops if isinstance(op, SearchOp)]
+        return super().batch(ops)
 
 
-def _with_versions(store: FreshStore, user: str, parents: list[int]) -> None:
-    """Versions 1, 2, ... with these parents, of which the last is active."""
-    for number, parent in enumerate(parents, start=1):
-        value = {"text": f"Rule {number} for {user}.", "reason": "Asked.", "parent": parent}
-        store.put(versions_of(user), str(number), value)
-    store.put(("users", user), ACTIVE, {"number": len(parents)})
+def _episodes_fault(store: Episodes, user: str, request: str, got: Any, expected: Any) -> str:
+    """What a wrong list and the searches behind it show about its cause, if anything."""
+    for search in store.searches:
+        if search.namespace_prefix != ("users", user, "episodes") and any(
+            each not in store.own[user] for each in got
+        ):
+            return f"It searched {search.namespace_prefix}, which holds other things."
+    if any(each not in store.own[user] for each in got):
+        return f"Return each episode's value as it is stored, not {shown(got[0])}."
+    if any(each["outcome"] != "worked" for each in got):
+        return 'An episode whose outcome is not "worked" would be held up as an example.'
+    if store.searches and all(search.query != request for search in store.searches):
+        return "No search had the request as its `query`."
+    if got == expected[::-1]:
+        return "Those are the right two, with the nearest last."
+    if len(got) < len(expected) and store.searches and not any(s.filter for s in store.searches):
+        read = max(search.offset + search.limit for search in store.searches)
+        if user == "kofi" and read <= store.failures + 3:
+            return (
+                f"The nearest {store.failures:,} all failed, and it looked only at the nearest "
+                f"{read:,}. Can the store leave them out before the limit?"
+            )
+    return ""
+
+
+def _ask_for_episodes(
+    similar_episodes: Any, store: Episodes, user: str, request: str, numbers: list[int]
+) -> None:
+    store.searches.clear()
+    expected = [_episode(number) for number in numbers]
+    tried = f'I asked for episodes of {user} like "{request}".'
+    with trying(f"The user {user} had {len(store.own[user]):,} episodes."):
+        got = call(similar_episodes, store, user, request)
+    if not isinstance(got, list) or not all(isinstance(each, dict) for each in got):
+        raise Wrong(f"{tried} Expected a list of the episodes' values, got {shown(got)}.")
+    if got != expected:
+        summary = [f"{each.get('request')} ({each.get('outcome')})" for each in got]
+        raise Wrong(
+            f"{tried} Expected {[each['request'] for each in expected]}, got {shown(summary)}. "
+            + _episodes_fault(store, user, request, got, expected)
+        )
 
 
 def episodes_that_worked(similar_episodes: Any) -> str:
-    def embed(texts: Any) -> list[list[float]]:
-        """Tasks are as near as their numbers are, whichever embedder is selected."""
-        angles = [float(text.removeprefix("Task ")) / 100 for text in texts]
-        return [[math.cos(angle), math.sin(angle)] for angle in angles]
-
-    store = FreshStore(index={"embed": embed, "dims": 2, "fields": ["request"]})
-
-    def record(user: str, number: int, outcome: str) -> dict[str, str]:
-        episode = {"request": f"Task {number}", "approach": "Some way.", "outcome": outcome}
-        store.put(("users", user, "episodes"), str(number), episode)
-        return episode
-
-    far, near, middle = (record("kofi", number, "worked") for number in (90, 40, 60))
-    failures = [{"request": f"Task {number / 5}", "outcome": "failed"} for number in range(120)]
-    store.batch(PutOp(("users", "kofi", "episodes"), each["request"], each) for each in failures)
-    record("kofi", 35, "abandoned")
-    only = record("mei", 0, "worked")
-    decoy = {"request": "Task 50", "outcome": "worked"}
-    store.put(("users", "mei", "plans"), "plan", decoy)
-
-    for user, request, expected in [
-        ("kofi", "Task 0", [near, middle]),
-        ("kofi", "Task 99", [far, middle]),
-        ("mei", "Task 50", [only]),
-        ("noor", "Task 50", []),
-    ]:
-        got = call(similar_episodes, store, user, request)
-        if not isinstance(got, list) or not all(isinstance(each, dict) for each in got):
-            raise Wrong(f"Expected a list of the episodes' values, got {shown(got)}.")
-        if got == expected:
-            continue
-        if any(each.get("outcome") != "worked" for each in got):
-            cause = 'An episode whose outcome is not "worked" would be held up as an example.'
-        elif decoy in got:
-            cause = (
-                'One is from ("users", "mei", "plans"). Which namespaces does your prefix match?'
-            )
-        elif any((each == only) != (user == "mei") or user == "noor" for each in got):
-            cause = "That includes another user's episode. Is `user` in the namespace?"
-        elif len(got) < len(expected):
-            cause = "The nearest 120 all failed. Are they left out before the limit, or after it?"
-        else:
-            cause = "Do you search with `query=request`, and keep the nearest two in order?"
-        summary = [f"{each.get('request')} ({each.get('outcome')})" for each in got]
-        raise Wrong(
-            f'I asked for episodes of {user} like "{request}". Expected '
-            f"{[each['request'] for each in expected]}, got {shown(summary)}. {cause}"
-        )
-    return "It finds that user's two nearest successes, even behind 120 nearer failures."
-
-
-def _ticket(user: str) -> Any:
-    return {"configurable": {"thread_id": f"review-{user}"}}
-
-
-def _review_two_drafts(make_review: Any) -> None:
-    drafts = {"kofi": "Use metric units.", "mei": "Reply in Quechua."}
-    editor = ScriptedChatModel(replies=[*drafts.values(), "A draft that nobody read."])
-    store, saver = FreshStore(), InMemorySaver()
-    for user in drafts:
-        _with_versions(store, user, [0])
-    before, graph = contents(store), built(make_review, editor, store, saver)
-    if graph.checkpointer is not saver:
-        raise Wrong("The graph cannot be resumed. Is it compiled with the given `checkpointer`?")
-
-    for user, draft in drafts.items():
-        result = graph.invoke({"user": user, "feedback": f"A wish of {user}."}, _ticket(user))
-        if contents(store) != before:
-            raise Wrong(
-                "The store changed before anyone had answered. Keep the draft in the graph's "
-                "state, and publish after `interrupt`."
-            )
-        if draft not in str(asked := [pause.value for pause in result.get("__interrupt__", [])]):
-            raise Wrong(
-                f'The editor drafted "{draft}". Expected the graph to pause and show that, got '
-                f"{shown(asked) if asked else 'no pause'}. Does a node pass it to `interrupt`?"
-            )
-        prompt = " ".join(message.text for request in editor.requests[-1:] for message in request)
-        if f"Rule 1 for {user}." not in prompt or f"A wish of {user}." not in prompt:
-            raise Wrong(
-                f"The editor was not sent both the instructions and the feedback of {user}."
-            )
-
-    for user, draft in drafts.items():
-        # A new graph, as after a restart: only the checkpointer and the store carry over.
-        built(make_review, editor, store, saver).invoke(Command(resume="approve"), _ticket(user))
-        got = _active_text(store, user)
-        if len(editor.requests) > len(drafts):
-            cause = "The editor was called again. What runs a second time when a node resumes?"
-        elif got != draft:
-            cause = "Does the draft travel in the graph's state, and get published for its user?"
-        else:
-            continue
-        raise Wrong(
-            f'I started two reviews, built the graph anew, and approved "{draft}" for {user}. '
-            f"The active instructions are now {shown(got)}. {cause}"
-        )
-
-
-def approve_what_was_shown(make_review: Any) -> str:
-    _review_two_drafts(make_review)
-    for draft, answer in [
-        (f"Sign off with {uuid.uuid4()}.", "reject"),
-        ("Use emoji.", "later"),
-        (" \n", None),
-        ("Rule 1 for noor.", None),
-    ]:
-        store = FreshStore()
-        _with_versions(store, "noor", [0])
-        before = contents(store)
-        graph = built(make_review, ScriptedChatModel(replies=[draft]), store, InMemorySaver())
-        with refuse_kept_variable(make_review, "Return the draft, so that it is in the state."):
-            result = graph.invoke({"user": "noor", "feedback": "A wish."}, _ticket("noor"))
-        if answer:
-            graph.invoke(Command(resume=answer), _ticket("noor"))
-            if contents(store) != before:
-                raise Wrong(f'I answered "{answer}", and it was published. Only "approve" may be.')
-        elif result.get("__interrupt__") or contents(store) != before:
-            raise Wrong(
-                f"The editor's draft was {'unchanged' if draft.strip() else 'empty'}. Expected "
-                "the run to end without asking anyone or publishing, and it did not."
-            )
-    return "The editor runs once, and a user gets exactly the draft that was approved for them."
-
-
-def undo_instructions(undo: Any) -> str:
-    store = FreshStore()
-    _with_versions(store, "kofi", [0, 1, 2, 2])
-    _with_versions(store, "mei", [0, 1])
-
-    def all_but_the_pointer_of(user: str) -> dict[Any, Any]:
-        pointer = ("users", user), ACTIVE
-        return {place: value for place, value in contents(store).items() if place != pointer}
-
-    for user, start, expected in [
-        ("kofi", 4, 2),
-        ("mei", 2, 1),
-        ("kofi", 2, 1),
-        ("kofi", 1, 0),
-        ("kofi", 0, 0),
-        ("noor", 0, 0),
-    ]:
-        before = all_but_the_pointer_of(user)
-        returned = call(undo, store, user)
-        tried = f"The user {user} was at version {start}, and I called `undo`."
-        if all_but_the_pointer_of(user) != before:
-            raise Wrong(f'{tried} Something changed besides that user\'s "{ACTIVE}" item.')
-        if (got := _active_number(store, user)) != expected:
-            cause = 'Is the item `{"number": ...}`, with the active version\'s `parent` in it?'
-            if got == start:
-                cause = f'Nothing moved. Do you `put` the "{ACTIVE}" item?'
-            elif got == start - 1:
-                cause = "That is the number before, which need not be the parent."
-            raise Wrong(f"{tried} Expected version {expected}, got {shown(got)}. {cause}")
-        if returned != expected:
-            raise Wrong(f"{tried} It should return {expected}, and returned {shown(returned)}.")
-    return "It follows the parents back to the default, stops there, and keeps every version."
+    store = Episodes(failures=120)
+    _ask_for_episodes(similar_episodes, store, "kofi", "Task 0", [40, 60])
+    # An answer that filters for itself must not stop at its limit, so outnumber that limit.
+    limit = max((search.limit for search in store.searches if not search.filter), default=0)
+    _ask_for_episodes(similar_episodes, store, "kofi", "Task 99", [90, 60])
+    _ask_for_episodes(similar_episodes, store, "mei", "Task 50", [50])
+    _ask_for_episodes(similar_episodes, store, "noor", "Task 50", [])
+    if store.failures < limit <= MOST_FAILURES:
+        store = Episodes(failures=limit)
+        _ask_for_episodes(similar_episodes, store, "kofi", "Task 0", [40, 60])
+    return f"It finds that user's two nearest successes, even behind {store.failures:,} failures."
 
 
 def warn_about_draft(warnings_about: Any) -> str:
-    units, ask = "Use metric units.", "Ask before you pay."
-    current = f"{units}\n\n  {ask}"
-    both = [f"dropped: {units}", f"dropped: {ask}"]
-    for draft, expected, cause in [
-        (f"{current}\nBe brief.", [], "This draft only adds a rule."),
-        (f"{units}\n", both[1:], "Quote each lost line, without the spaces at its ends."),
-        (f"{ask} \n {units}", [], "Order, blank lines and spaces at the ends do not count."),
-        (f"{units}\n{ask} Or do not.", both[1:], "Compare whole lines, not parts of the text."),
-        ("", both, "An empty draft drops every rule."),
-        (f"{current}\n".ljust(600, "x"), [], "It has exactly 600 characters, which is allowed."),
-        ("x" * 601, [*both, "too long"], "It has 601 characters, and every warning is wanted."),
+    units, ask = "Use metric units.", "Ask first. Then pay."
+    usual = f"{units}\n\n  {ask} "
+    lost_units, lost_ask, long = f"dropped: {units}", f"dropped: {ask}", "too long"
+    for current, draft, expected, about in [
+        (usual, f"{usual}\nBe brief.", [], "This draft only adds a rule."),
+        (usual, f"{units}\n", [lost_ask], "This draft lacks one line."),
+        (usual, f"{ask} \n {units}", [], "Only the order, a blank line and outer spaces differ."),
+        (usual, f"{units}\n{ask} Or do not.", [lost_ask], "A longer line is another line."),
+        (usual, f"{ask}\nUse metric", [lost_units], "A shorter line is another line."),
+        (usual, f"{ask}\n{units.upper()}", [lost_units], "A line in capitals is another line."),
+        (usual, "", [lost_units, lost_ask], "An empty draft drops every rule."),
+        (f"{units}\n  \n{ask}", f"{units}\n{ask}", [], "A line of spaces is blank."),
+        ("", "Be brief.", [], "There was no rule to drop."),
+        ("Say café.", "Be brief.", ["dropped: Say café."], "This draft replaces the only rule."),
+        (usual, f"{usual}\n".ljust(600, "é"), [], "It has exactly 600 characters."),
+        (usual, f"{usual}\n".ljust(601, "x"), [long], "It has 601 characters."),
+        (usual, usual.ljust(601), [long], "It has 601 characters, counting its spaces."),
+        (usual, "x" * 601, [lost_units, lost_ask, long], "It has 601 characters and no old rule."),
     ]:
         got = call(warnings_about, current, draft)
-        if not isinstance(got, list) or sorted(map(str, got)) != sorted(expected):
-            quoted = repr(draft) if len(draft) < 80 else f"{draft[:50]!r} and so on"
-            raise Wrong(
-                f"The instructions were {current!r} and the draft was {quoted}. "
-                f"Expected {expected}, got {shown(got)}. {cause}"
-            )
+        quoted = repr(draft) if len(draft) < 80 else f"{draft[:50]!r} and so on"
+        tried = f"The instructions were {current!r} and the draft was {quoted}. {about}"
+        if not isinstance(got, list):
+            raise Wrong(f"{tried} Expected a list, got {shown(got)}.")
+        if sorted(map(str, got)) != sorted(expected):
+            raise Wrong(f"{tried} Expected {expected}, got {shown(got)}.")
     return "It names each dropped rule, flags a draft that is too long, and passes a good one."
 
 

@@ -102,24 +102,28 @@ show_hits(episodes.search(("users", "ana", "episodes"), query=NEW_TRIP))
 # examples. Read the prompt as the model would. What does it learn about booking trains?
 
 # %%
+from collections.abc import Callable
+
 from langchain.agents.middleware import ModelRequest, dynamic_prompt
 
 
-def similar_episodes(store: BaseStore, user: str, request: str) -> list[dict]:
+def nearest_episodes(store: BaseStore, user: str, request: str) -> list[dict]:
     hits = store.search(("users", user, "episodes"), query=request, limit=2)
     return [hit.value for hit in hits]
 
 
-@dynamic_prompt
-def with_examples(request: ModelRequest) -> str:
-    asked = [message.text for message in request.messages if message.type == "human"][-1]
-    found = similar_episodes(request.runtime.store, request.runtime.context.user_id, asked)
-    examples = [f"- {episode['request']} Approach: {episode['approach']}" for episode in found]
-    return "\n".join([DEFAULT, "Follow these examples where they fit:", *examples])
+def coached_by(find: Callable, store: BaseStore) -> Pregel:
+    @dynamic_prompt
+    def with_examples(request: ModelRequest) -> str:
+        asked = [message.text for message in request.messages if message.type == "human"][-1]
+        found = find(request.runtime.store, request.runtime.context.user_id, asked)
+        examples = [f"- {episode['request']} Approach: {episode['approach']}" for episode in found]
+        return "\n".join([DEFAULT, "Follow these examples where they fit:", *examples])
+
+    return create_agent(recorder, middleware=[with_examples], context_schema=Context, store=store)
 
 
-coached = create_agent(recorder, middleware=[with_examples], context_schema=Context, store=episodes)
-show_steps(sent(coached, NEW_TRIP, thread="wednesday"), whole=True)
+show_steps(sent(coached_by(nearest_episodes, episodes), NEW_TRIP, thread="wednesday"), whole=True)
 
 # %% [markdown]
 # It learns to choose four changes, the very thing that went wrong. Models imitate their examples,
@@ -155,11 +159,11 @@ check("episodes-that-worked", similar_episodes)
 # prompt under a heading of their own, as things to avoid.
 
 # %% [markdown]
-# The assistant calls whichever `similar_episodes` was defined last. Once the check passes, the four
-# changes are gone from its prompt.
+# Here is the same assistant with your function. Once the check passes, the four changes are gone
+# from its prompt.
 
 # %%
-show_steps(sent(coached, NEW_TRIP, thread="thursday"), whole=True)
+show_steps(sent(coached_by(similar_episodes, episodes), NEW_TRIP, thread="thursday"), whole=True)
 
 # %% [markdown] minutes=5
 # ## Instructions are a memory with versions
@@ -195,8 +199,27 @@ def with_instructions(request: ModelRequest) -> str:
 
 
 # %% [markdown]
+# To see the effect of a change, `next_prompts` has Ana and Ben each ask for something, and reports
+# the system prompt that the model was sent. With an empty store both get the default.
+
+
+# %%
+def next_prompts(store: BaseStore) -> list[dict]:
+    agent = create_agent(
+        recorder, middleware=[with_instructions], context_schema=Context, store=store
+    )
+    rows = []
+    for user in ("ana", "ben"):
+        system, *_ = sent(agent, "Plan my weekend.", thread=f"{user}-new", user=user)
+        rows.append({"user": user, "version": active_version(store, user), "prompt": system.text})
+    return rows
+
+
+show_table(next_prompts(InMemoryStore()))
+
+# %% [markdown]
 # Rewriting the instructions takes judgement, so a model drafts the new text. Offline, the draft is
-# the script that you see. The feedback is Ana's last message in Monday's thread.
+# the script that you see. The feedback is what Ana said on Monday.
 
 # %%
 from langchain.chat_models import BaseChatModel
@@ -213,18 +236,8 @@ def revise(editor: BaseChatModel, current: str, feedback: str) -> str:
     return editor.invoke([("system", REVISE_PROMPT), ("user", question)]).text.strip()
 
 
-store = InMemoryStore()
-assistant = create_agent(
-    recorder,
-    middleware=[with_instructions],
-    context_schema=Context,
-    checkpointer=InMemorySaver(),
-    store=store,
-)
-feedback = sent(assistant, FEEDBACK, thread="monday")[-1].text
-
 editor = scripted_when_offline(f"{DEFAULT}\nAnswer in at most three bullet points.")
-draft = revise(editor, instructions_for(store, "ana"), feedback)
+draft = revise(editor, DEFAULT, FEEDBACK)
 print(draft)
 
 # %% [markdown] minutes=7
@@ -268,16 +281,21 @@ def ask_and_publish(state: Review, runtime: Runtime) -> None:
         publish(runtime.store, state["user"], state["draft"], reason=state["feedback"])
 
 
-builder = StateGraph(Review).add_node(ask_and_publish).add_edge(START, "ask_and_publish")
-review = builder.compile(checkpointer=InMemorySaver(), store=store)
+def new_review(store: BaseStore) -> Pregel:
+    builder = StateGraph(Review).add_node(ask_and_publish).add_edge(START, "ask_and_publish")
+    return builder.compile(checkpointer=InMemorySaver(), store=store)
+
 
 # %% [markdown]
 # A review has a thread of its own, apart from any conversation. Start one. Has Ana's active version
 # changed when `invoke` returns?
 
 # %%
-ticket = {"configurable": {"thread_id": "review-1"}}
-paused = review.invoke({"user": "ana", "feedback": feedback, "draft": draft}, ticket)
+TICKET = {"configurable": {"thread_id": "review"}}
+proposal = {"user": "ana", "feedback": FEEDBACK, "draft": draft}
+
+store = InMemoryStore()
+paused = new_review(store).invoke(proposal, TICKET)
 
 print("Active version:", active_version(store, "ana"))
 show_table([pause.value for pause in paused.get("__interrupt__", [])], title="Waiting for review")
@@ -286,22 +304,32 @@ show_table([pause.value for pause in paused.get("__interrupt__", [])], title="Wa
 # Not yet. `invoke` came back with the question under `"__interrupt__"`, and nothing is left running.
 # With a durable checkpointer the answer could come next week, from another process.
 #
-# You are the reviewer, and you approve. Then Ana and Ben each start a new thread. Whose prompt has
-# changed?
+# You are the reviewer. Each of the next two cells starts that review afresh, on an empty store, and
+# answers it. First you reject the draft. Then you change your mind, and approve it on the same
+# thread. What does the store hold?
 
 # %%
-review.invoke(Command(resume="approve"), ticket)
+from course_utils import show_store
 
+store = InMemoryStore()
+review = new_review(store)
+review.invoke(proposal, TICKET)
+review.invoke(Command(resume="reject"), TICKET)
+review.invoke(Command(resume="approve"), TICKET)  # too late
+show_store(store)
 
-def prompts_on(day: str) -> list[dict]:
-    rows = []
-    for user in ("ana", "ben"):
-        system, *_ = sent(assistant, "Plan my weekend.", thread=f"{user}-{day}", user=user)
-        rows.append({"user": user, "system prompt": system.text})
-    return rows
+# %% [markdown]
+# Nothing. The rejection ended the run without a write. A pause takes one answer, and LangGraph
+# ignores a second with no error, so a change of mind needs a new review.
+#
+# This time you approve. Whose prompt changes?
 
-
-show_table(prompts_on("tuesday"))
+# %%
+store = InMemoryStore()
+review = new_review(store)
+review.invoke(proposal, TICKET)
+review.invoke(Command(resume="approve"), TICKET)
+show_table(next_prompts(store))
 
 # %% [markdown]
 # Only Ana's. What she said in one thread now reaches every thread of hers, and none of his.
@@ -323,8 +351,8 @@ def draft_and_ask(state: Review) -> Review:
 builder = StateGraph(Review).add_node(draft_and_ask).add_edge(START, "draft_and_ask")
 hasty = builder.compile(checkpointer=InMemorySaver())
 
-approved = hasty.invoke({"feedback": FEEDBACK}, ticket)["__interrupt__"][0].value
-received = hasty.invoke(Command(resume="approve"), ticket)["draft"]
+approved = hasty.invoke({"feedback": FEEDBACK}, TICKET)["__interrupt__"][0].value
+received = hasty.invoke(Command(resume="approve"), TICKET)["draft"]
 show_table([{"you approved": approved, "you got": received}])
 
 # %% [markdown] exercise="approve-what-was-shown" minutes=8 bug=true
@@ -379,28 +407,31 @@ check("approve-what-was-shown", make_review)
 # %% [markdown] minutes=3
 # ## Rolling back moves one pointer
 #
-# Reviewers get tired. Ana asks for prices in kroner, the editor writes a draft, and it is approved
-# at a glance. Compare the two versions. What else changed?
+# Reviewers get tired. With her first version in place, Ana asks for prices in kroner. The editor
+# writes a draft, and it is approved at a glance. Compare the two versions. What else changed?
 
 # %%
-feedback = "Give me prices in kroner."
-editor = scripted_when_offline(f"{DEFAULT}\nGive prices in kroner.")
-draft = revise(editor, instructions_for(store, "ana"), feedback)
+revised = InMemoryStore()
+publish(revised, "ana", draft, reason=FEEDBACK)
 
-ticket = {"configurable": {"thread_id": "review-2"}}
-review.invoke({"user": "ana", "feedback": feedback, "draft": draft}, ticket)
-review.invoke(Command(resume="approve"), ticket)
+wish = "Give me prices in kroner."
+careless = scripted_when_offline(f"{DEFAULT}\nGive prices in kroner.")
+second_draft = revise(careless, instructions_for(revised, "ana"), wish)
 
-versions = store.search(("users", "ana", "instructions"))
+review = new_review(revised)
+review.invoke({"user": "ana", "feedback": wish, "draft": second_draft}, TICKET)
+review.invoke(Command(resume="approve"), TICKET)
+
+versions = revised.search(("users", "ana", "instructions"))
 show_table([{"version": item.key} | item.value for item in versions])
 
 # %% [markdown]
-# The rule about bullet points has gone. The script drops it on purpose, because models that rewrite
-# a whole text do lose lines. Version 1 is still there, so the repair is a single write.
+# Offline, the rule about bullet points has gone. The script drops it on purpose, because models that
+# rewrite a whole text sometimes lose lines. Version 1 is still there, so the repair is one write.
 
 # %%
-store.put(("users", "ana"), "active_version", {"number": 1})
-show_table(prompts_on("friday"))
+revised.put(("users", "ana"), "active_version", {"number": 1})
+show_table(next_prompts(revised))
 
 # %% [markdown] exercise="undo-instructions" minutes=5
 # ### An undo button
@@ -483,7 +514,109 @@ check("warn-about-draft", warnings_about)
 # would have seen:
 
 # %% role="commentary"
-warnings_about(instructions_for(store, "ana"), draft)
+warnings_about(draft, second_draft)
+
+# %% [markdown] minutes=6 extra=true
+# ## An assistant can propose its own rules
+#
+# Now the whole loop in one conversation, with you as both the user and the reviewer. The assistant
+# gets a tool that calls `interrupt`. Its arguments are in the checkpoint, so resuming does not draft
+# again. They name lines to add and to remove, so no other rule can get lost, even one that was
+# approved while this proposal waited. The tool can take the user from the context here, because the
+# playground passes it again when it resumes.
+
+# %%
+from threading import Lock
+
+from langchain.tools import ToolRuntime, tool
+
+PUBLISHING = Lock()  # parallel tool calls must not both edit the same version
+
+
+def edited(text: str, add: list[str], remove: list[str]) -> str:
+    kept = [line for line in text.splitlines() if line not in remove]
+    return "\n".join(dict.fromkeys(kept + "\n".join(add).splitlines()))
+
+
+@tool
+def propose_change(add: list[str], remove: list[str], runtime: ToolRuntime[Context]) -> str:
+    """Propose a change to your instructions whenever the user gives feedback on how you behave.
+
+    `add` holds new one-line rules. `remove` holds the lines that they contradict, copied exactly.
+    """
+    store, user = runtime.store, runtime.context.user_id
+    current = instructions_for(store, user)
+    draft = edited(current, add, remove)
+    if draft in ("", current):
+        return "That would leave the instructions empty or as they are, so nothing changed."
+    answer = interrupt({"current": current, "draft": draft})  # the Approve button sends True
+    if str(answer).lower().strip(" .!") not in ("true", "approve", "yes"):
+        return f"Rejected, so nothing changed. The reviewer's answer was: {answer}"
+    said = [message.text for message in runtime.state["messages"] if message.type == "human"]
+    with PUBLISHING:
+        publish(store, user, edited(instructions_for(store, user), add, remove), reason=said[-1])
+        return f"Approved. Version {active_version(store, user)} is now active."
+
+
+# %% [markdown]
+# A real model decides for itself what is feedback, words the rule, and then follows it. Offline,
+# the function below takes its place and does none of that. It proposes, word for word, any message
+# that does not end in a question mark, and it never removes a rule.
+
+# %%
+from langchain.agents.middleware import ModelResponse, wrap_model_call
+from langchain_core.messages import AIMessage
+
+from course_utils import tool_call
+
+
+def stand_in_reply(last: BaseMessage) -> AIMessage:
+    if last.type == "tool":
+        return AIMessage(f"(Offline stand-in) The tool says: {last.text}")
+    if last.text.strip().endswith("?"):
+        return AIMessage(
+            '(Offline stand-in) I cannot answer or follow rules. "Sent to the model" shows what a '
+            "real model would be told. To give feedback, leave out the question mark."
+        )
+    return AIMessage(
+        "(Offline stand-in) That is not a question, so I propose it as a rule, word for word.",
+        tool_calls=[tool_call("propose_change", add=[last.text.strip()], remove=[])],
+    )
+
+
+@wrap_model_call
+def stand_in_when_offline(request: ModelRequest, handler: Callable) -> ModelResponse:
+    model = scripted_when_offline(stand_in_reply(request.messages[-1]))
+    return handler(request.override(model=model))
+
+
+# %% [markdown]
+# Ana has just given her feedback. Try these in order.
+#
+# 1. Press **Approve**. The store gains a version, and the item that points to it.
+# 2. Press **New thread** and ask a question. Is the rule in **Sent to the model**?
+# 3. Give feedback in your own words, and press **Reject**. Give some more, and approve it.
+# 4. Switch to Ben and ask a question. What is his prompt?
+#
+# Running the cell again starts over with an empty store.
+
+# %%
+from course_utils import get_chat_model, playground
+
+learning = create_agent(
+    get_chat_model(),
+    tools=[propose_change],
+    middleware=[with_instructions, stand_in_when_offline],
+    context_schema=Context,
+    checkpointer=InMemorySaver(),
+    store=InMemoryStore(),
+)
+playground(learning, context=Context, opening=[("ana", "monday", FEEDBACK)])
+
+# %% [markdown]
+# An approved rule is in the very next request, in every thread of Ana's. A rejected one is in no
+# system prompt, though her words stay in the thread where she said them, and a real model may heed
+# them there. Ben keeps the default.
 
 # %% [markdown] minutes=2
 # ## A prompt that changed is not yet a reply that improved
@@ -504,7 +637,7 @@ warnings_about(instructions_for(store, "ana"), draft)
 #
 # - Semantic memory holds facts, episodic memory examples, and procedural memory instructions.
 # - Retrieve episodes by their request, and filter by their outcome.
-# - A model drafts, a person approves, and code publishes, for one user.
+# - A model drafts, a person approves or rejects, and code publishes, for one user.
 # - A resumed node starts again from its first line. Draft in an earlier node.
 # - Keep every version. Rolling back is then one write.
 #
@@ -546,10 +679,11 @@ warnings_about(instructions_for(store, "ana"), draft)
 # ### Misconceptions
 #
 # - "The model is being trained." Its weights never change. Empty the store and all of it is gone.
-# - "The reply did not change, so it does not work." The model in this lesson is a recorder. Point at
-#   the system prompt.
+# - "The reply did not change, so it does not work." Offline, no model in this lesson follows
+#   instructions. Point at the system prompt.
 # - "`interrupt` is like `input()`." Nothing waits: `invoke` returns, and the node later starts over.
 #   Take a vote before the cell with the fickle editor.
+# - "I can answer the same review again." A second answer is ignored, with no error.
 # - Writing `if interrupt(...):`. The string `"reject"` is true.
 # - Keeping the draft in a variable outside the state. Two waiting reviews then share it, and a
 #   restart loses it.

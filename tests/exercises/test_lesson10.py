@@ -1,8 +1,7 @@
 import pytest
 
-from course_utils import index_config, open_store
-from tests.support.proofs import Proof, edit, prove
-from tests.support.solution_cells import SolutionRun
+from course_utils.checking.outcome import Status
+from tests.support.proofs import Proof, edit, outcome_of, prove
 
 FILTER = 'filter={"outcome": "worked"}, '
 
@@ -14,36 +13,59 @@ def with_second_node(*lines):
     return edit("    builder = ", node)
 
 
-PUBLISH = 'publish(store, state["user"], state["draft"], "")'
+def filtered_afterwards(limit, test='hit.value["outcome"] == "worked"'):
+    return edit(FILTER + "limit=2", f"limit={limit}", "in hits]", f"in hits if {test}][:2]")
 
-TestProofs = prove(
-    "10",
-    {
-        "episodes-that-worked": Proof(
-            right=[
-                """
+
+def when_asked(test, action):
+    """A second node that skips an empty or unchanged draft, and otherwise asks."""
+    return with_second_node(
+        'if state["draft"] in ("", instructions_for(store, state["user"])): return',
+        'answer = interrupt(state["draft"])',
+        f"if {test}: {action}",
+    )
+
+
+PUBLISH = 'publish(store, state["user"], state["draft"], state["feedback"])'
+APPROVED = 'answer == "approve"'
+
+PROOFS = {
+    "episodes-that-worked": Proof(
+        right=[
+            """
                 def similar_episodes(store, user, request):
-                    hits = store.search(("users", user, "episodes"), query=request, limit=10_000)
-                    return [hit.value for hit in hits if hit.value["outcome"] == "worked"][:2]
-                """
-            ],
-            wrong={
-                "before the limit, or after": edit(
-                    FILTER + "limit=2",
-                    "limit=100",
-                    "in hits]",
-                    'in hits if hit.value["outcome"] == "worked"][:2]',
-                ),
-                "your prefix match": edit(', "episodes")', ")"),
-                "held up as an example": edit('"worked"', '{"$ne": "failed"}'),
-                "another user's episode": edit('"users", user,', '"users", "kofi",'),
-                "`query=request`": edit("query=request, ", ""),
-                "episodes' values": edit("hit.value for", "hit for"),
-            },
-        ),
-        "approve-what-was-shown": Proof(
-            right=[
-                """
+                    found, offset, namespace = [], 0, ("users", user, "episodes")
+                    while page := store.search(namespace, query=request, limit=500, offset=offset):
+                        found += [hit.value for hit in page if hit.value["outcome"] == "worked"]
+                        offset += len(page)
+                    return found[:2]
+                """,
+            edit("limit=2", "limit=50", "in hits]", "in hits[:2]]"),
+            filtered_afterwards(10**9),
+        ],
+        wrong={
+            "nearest 120 all failed, and it looked only at the nearest 100": filtered_afterwards(
+                100
+            ),
+            "nearest 200 all failed": filtered_afterwards(200),
+            "nearest 10,000 all failed": filtered_afterwards(10_000),
+            "searched ('users', 'mei')": edit(', "episodes")', ")"),
+            "(abandoned)": edit('"worked"', '{"$ne": "failed"}'),
+            "['Task 36 (partly worked)'": filtered_afterwards(
+                10**9, '"worked" in hit.value["outcome"]'
+            ),
+            "searched ('users', 'kofi', 'episodes')": edit('"users", user,', '"users", "kofi",'),
+            "as its `query`": edit("query=request, ", ""),
+            "with the nearest last": edit("in hits]", "in hits[::-1]]"),
+            "got ['Task 40 (worked)'].": edit("limit=2", "limit=1"),
+            "'Task 90 (worked)']": edit("limit=2", "limit=3"),
+            "as it is stored": edit("hit.value for", 'hit.value | {"score": 1} for'),
+            "episodes' values": edit("hit.value for", "hit for"),
+        },
+    ),
+    "approve-what-was-shown": Proof(
+        right=[
+            """
                 def make_review(editor, store, checkpointer):
                     def write(state):
                         current = instructions_for(store, state["user"])
@@ -59,26 +81,40 @@ TestProofs = prove(
                     builder = StateGraph(Review).add_node(write).add_node(ask)
                     return builder.add_edge(START, "write").compile(checkpointer=checkpointer)
                 """
-            ],
-            wrong={
-                "called again": with_second_node(
-                    'write_draft(state) if interrupt(state["draft"]) else None', PUBLISH
-                ),
-                "before anyone had answered": with_second_node(
-                    PUBLISH, 'interrupt(state["draft"])'
-                ),
-                'I answered "reject"': with_second_node(f'if interrupt(state["draft"]): {PUBLISH}'),
-                "draft was empty": with_second_node(
-                    f'if interrupt(state["draft"]) == "approve": {PUBLISH}'
-                ),
-                "published for its user": with_second_node(
-                    'if interrupt(state["draft"]): publish(store, "kofi", state["draft"], "")'
-                ),
-                "no pause": with_second_node("pass"),
-                "given `checkpointer`": edit("checkpointer=checkpointer, ", ""),
-                "feedback of kofi": edit("revise(editor, current", "revise(editor, DEFAULT"),
-                "feedback of mei": edit('state["user"]', '"kofi"'),
-                "in a variable, `DRAFTS`": """
+        ],
+        wrong={
+            "called again": with_second_node(
+                'write_draft(state) if interrupt(state["draft"]) else None', PUBLISH
+            ),
+            "one call to the editor, and it got 2": edit(
+                "        return {", "        revise(editor, current, '')\n        return {"
+            ),
+            "before anyone had answered": with_second_node(PUBLISH, 'interrupt(state["draft"])'),
+            'I answered "reject"': when_asked("answer", PUBLISH),
+            'I answered "later"': when_asked('answer != "reject"', PUBLISH),
+            'I answered "do not approve"': when_asked('"approve" in answer', PUBLISH),
+            "I answered True": when_asked('answer in ("approve", True)', PUBLISH),
+            "draft was empty": with_second_node(
+                f'if interrupt(state["draft"]) == "approve": {PUBLISH}'
+            ),
+            "draft was unchanged": with_second_node(
+                f'if state["draft"] and interrupt(state["draft"]) == "approve": {PUBLISH}'
+            ),
+            'are now "Rule 1 for mei."': when_asked(
+                APPROVED, PUBLISH.replace('state["user"]', '"kofi"')
+            ),
+            "'reason': ''": when_asked(APPROVED, PUBLISH.replace('state["feedback"]', '""')),
+            "'parent': 2}.": when_asked(APPROVED, f"{PUBLISH}; {PUBLISH}"),
+            "the store changed too": when_asked(
+                APPROVED, f'{PUBLISH}; publish(store, "ben", state["draft"], "")'
+            ),
+            "no pause": with_second_node("pass"),
+            "got ['Approve?']": with_second_node('interrupt("Approve?")'),
+            "given `checkpointer`": edit("checkpointer=checkpointer, ", ""),
+            "instructions of kofi": edit("revise(editor, current", "revise(editor, DEFAULT"),
+            "instructions of mei": edit('state["user"]', '"kofi"'),
+            "feedback of kofi": edit('current, state["feedback"]', "current, FEEDBACK"),
+            "in a variable, `DRAFTS`": """
                 DRAFTS = {}
 
                 def make_review(editor, store, checkpointer):
@@ -95,7 +131,7 @@ TestProofs = prove(
                     builder = StateGraph(Review).add_node(review).add_edge(START, "review")
                     return builder.compile(checkpointer=checkpointer)
                 """,
-                'are now "Reply in Quechua."': """
+            'are now "Reply in Quechua."': """
                 LATEST = {}
 
                 def make_review(editor, store, checkpointer):
@@ -110,11 +146,11 @@ TestProofs = prove(
                     builder = StateGraph(Review).add_sequence([write, ask]).add_edge(START, "write")
                     return builder.compile(checkpointer=checkpointer)
                 """,
-            },
-        ),
-        "undo-instructions": Proof(
-            right=[
-                """
+        },
+    ),
+    "undo-instructions": Proof(
+        right=[
+            """
                 def undo(store, user):
                     items = store.search(("users", user, "instructions"), limit=1000)
                     parents = {int(item.key): item.value["parent"] for item in items}
@@ -123,97 +159,103 @@ TestProofs = prove(
                     store.put(("users", user), "active_version", value)
                     return number
                 """
-            ],
-            wrong={
-                "the number before": edit('active.value["parent"]', "int(active.key) - 1"),
-                "Something changed besides": edit(
-                    "    return parent",
-                    "    store.delete(active.namespace, active.key)\n    return parent",
-                ),
-                "Nothing moved": "def undo(store, user): return 2",
-                "should return 2": edit("return parent", "return None"),
-                "The user mei": edit('("users", user)', '("users", "kofi")'),
-                "active.value": edit("    if active is None:\n        return 0\n", ""),
-            },
-        ),
-        "warn-about-draft": Proof(
-            right=[
-                """
+        ],
+        wrong={
+            "the number before": edit('active.value["parent"]', "int(active.key) - 1"),
+            "Something changed besides": edit(
+                "    return parent",
+                "    store.delete(active.namespace, active.key)\n    return parent",
+            ),
+            "'number': '2'": edit('{"number": parent}', '{"number": str(parent)}'),
+            "got {'version': 2}": edit('{"number": parent}', '{"version": parent}'),
+            'returned "2"': edit("return parent", "return str(parent)"),
+            "returned 4": edit("return parent", "return int(active.key)"),
+            "returned None": edit("return 0", "return None"),
+            "was at version 3, whose parent is 0. I called `undo`. Expected": edit(
+                'active.value["parent"]', 'active.value["parent"] or int(active.key) - 1'
+            ),
+            "The user ravi": """
+                def undo(store, user):
+                    items = store.search(("users", user, "instructions"))
+                    parents = {int(item.key): item.value["parent"] for item in items}
+                    number = parents.get(active_version(store, user), 0)
+                    store.put(("users", user), "active_version", {"number": number})
+                    return number
+                """,
+            "Nothing moved": "def undo(store, user): return 2",
+            "should return 2": edit("return parent", "return True"),
+            "The user mei": edit('("users", user)', '("users", "kofi")'),
+            "active.value": edit("    if active is None:\n        return 0\n", ""),
+        },
+    ),
+    "warn-about-draft": Proof(
+        right=[
+            """
                 def warnings_about(current, draft):
                     old, new = ({line.strip() for line in t.split("\\n")} for t in (current, draft))
                     long = ["too long"] if len(draft) > 600 else []
                     return long + ["dropped: " + line for line in old - new - {""}]
                 """
-            ],
-            wrong={
-                "Compare whole lines": edit("not in rules(draft)", "not in draft"),
-                "exactly 600": edit("> MAX", ">= MAX"),
-                "every warning is wanted": edit(
-                    'warnings.append("too long")', 'return ["too long"]'
-                ),
-                "got []. Quote each lost line": "def warnings_about(current, draft): return []",
-                "'dropped: '": edit(" if line.strip()", ""),
-            },
+        ],
+        wrong={
+            "A longer line": edit("not in rules(draft)", "not in draft"),
+            "A shorter line": edit(
+                "rule not in rules(draft)", "not any(new in rule for new in rules(draft))"
+            ),
+            "in capitals": edit(
+                "rule not in rules(draft)", "rule.lower() not in rules(draft.lower())"
+            ),
+            "A line of spaces": edit(" if line.strip()", " if line"),
+            "exactly 600": edit("> MAX", ">= MAX"),
+            "It has 601 characters. ": edit("len(draft)", "len(current)"),
+            "counting its spaces": edit("len(draft)", "len(draft.strip())"),
+            "and no old rule": edit('warnings.append("too long")', 'return ["too long"]'),
+            "drops every rule": edit("return warnings", "return warnings[:1]"),
+            "got ['dropped: Be brief.']": edit(
+                "in rules(current) if rule not in rules(draft)",
+                "in rules(draft) if rule not in rules(current)",
+            ),
+            "pay. ']": edit("[line.strip() for", "[line.lstrip() for"),
+            "Expected a list": edit("return warnings", "return set(warnings)"),
+            "got []": "def warnings_about(current, draft): return []",
+            "'dropped: '": edit(" if line.strip()", ""),
+        },
+    ),
+}
+TestProofs = prove("10", PROOFS)
+
+
+@pytest.mark.parametrize(
+    ("id", "attempt", "advice"),
+    [
+        ("episodes-that-worked", edit("limit=2", "limit=1"), "all failed"),
+        ("episodes-that-worked", edit("limit=2", "limit=3"), "`query`"),
+        ("episodes-that-worked", edit("in hits]", "in hits[::-1]]"), "`query`"),
+        (
+            "approve-what-was-shown",
+            edit("        return {", "        revise(editor, current, '')\n        return {"),
+            "resumes",
         ),
-    },
+        ("undo-instructions", edit('active.value["parent"]', "1"), "number before"),
+    ],
 )
+def test_no_cause_is_named_that_the_answer_does_not_have(id, attempt, advice):
+    outcome = outcome_of("10", id, attempt)
+    assert outcome.status is Status.WRONG and advice not in outcome.message
 
 
-@pytest.fixture
-def run():
-    return SolutionRun("10")
-
-
-def prompts(lesson, day):
-    return {row["user"]: row["system prompt"] for row in lesson.prompts_on(day)}
-
-
-def test_the_failed_episode_is_an_example_until_the_exercise_is_solved(run):
-    assert "four changes" in run.through('thread="wednesday"').recorder.requests[-1][0].text
-    prompt = run.through('thread="thursday"').recorder.requests[-1][0].text
-    assert "four changes" not in prompt and "night train" in prompt
-
-
-def test_sqlite_also_filters_episodes_before_the_limit(run):
-    lesson = run.through('thread="thursday"')
-    with open_store("sqlite:///episodes.db", index=index_config(["request"])) as store:
-        for item in lesson.episodes.search(()):
-            store.put(item.namespace, item.key, item.value)
-        found = lesson.similar_episodes(store, "ana", lesson.NEW_TRIP)
-    assert [episode["outcome"] for episode in found] == ["worked", "worked"]
-
-
-def test_approved_feedback_changes_one_users_next_prompt_and_can_be_rolled_back(run):
-    lesson = run.through('thread="tuesday"')
-    assert [each.text for each in lesson.recorder.requests[-1]] == [
-        lesson.DEFAULT,
-        "Plan my weekend.",
-    ]
-
-    lesson = run.through("paused = ")
-    assert lesson.FEEDBACK in lesson.editor.requests[0][-1].text
-    first = lesson.draft
-    assert [pause.value["draft"] for pause in lesson.paused["__interrupt__"]] == [first]
-    assert lesson.sent(lesson.assistant, "Hello.", thread="waiting")[0].text == lesson.DEFAULT
-
-    lesson = run.through("def prompts_on")
-    assert "three bullet points" in first
-    assert prompts(lesson, "approved") == {"ana": first, "ben": lesson.DEFAULT}
-
-    lesson = run.through('"review-2"')
-    assert prompts(lesson, "open")["ana"] == lesson.draft != first
-
-    lesson = run.through('{"number": 1}')
-    assert prompts(lesson, "open") == {"ana": first, "ben": lesson.DEFAULT}
-    assert len(lesson.store.search(("users", "ana", "instructions"))) == 2
-
-
-def test_a_rejected_draft_changes_nothing(run):
-    lesson = run.through("paused = ")
-    lesson.review.invoke(lesson.Command(resume="reject"), lesson.ticket)
-    assert lesson.store.search(()) == []
-
-
-def test_drafting_in_the_interrupted_node_swaps_the_draft(run):
-    lesson = run.through("hasty = ")
-    assert lesson.received and lesson.received != lesson.approved
+@pytest.mark.parametrize(
+    ("id", "attempt", "input"),
+    [
+        ("approve-what-was-shown", when_asked(APPROVED, "1 / 0"), 'approved "Use metric units."'),
+        (
+            "approve-what-was-shown",
+            when_asked(APPROVED, f"{PUBLISH}\n        else: 1 / 0"),
+            'answered "reject"',
+        ),
+        ("undo-instructions", PROOFS["undo-instructions"].wrong["active.value"], "at version 0"),
+    ],
+)
+def test_a_later_crash_names_its_input(id, attempt, input):
+    outcome = outcome_of("10", id, attempt)
+    assert outcome.status is Status.CRASHED and input in outcome.message

@@ -1,10 +1,14 @@
 """What lesson 10 says about `interrupt`."""
 
 import pytest
+from langchain.agents import create_agent
+from langchain.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command, interrupt
 from typing_extensions import TypedDict
+
+from course_utils import ScriptedChatModel, tool_call
 
 THREAD = {"configurable": {"thread_id": "review"}}
 
@@ -56,3 +60,20 @@ def test_without_a_checkpointer_a_graph_pauses_but_cannot_resume():
     assert "__interrupt__" in graph.invoke({}, THREAD)
     with pytest.raises(RuntimeError, match="without checkpointer"):
         graph.invoke(Command(resume="approve"), THREAD)
+
+
+def test_a_paused_tool_resumes_with_the_same_arguments_and_no_new_draft():
+    seen = []
+
+    @tool
+    def propose(rule: str) -> str:
+        """Propose a rule."""
+        seen.append(rule)
+        return f"{rule} {interrupt(rule)}"
+
+    model = ScriptedChatModel(replies=[tool_call("propose", rule="Be brief."), "Done."])
+    agent = create_agent(model, tools=[propose], checkpointer=InMemorySaver())
+    agent.invoke({"messages": "Shorter, please."}, THREAD)
+    result = agent.invoke(Command(resume=False), THREAD)
+    assert seen == ["Be brief.", "Be brief."]
+    assert [message.text for message in result["messages"][2:]] == ["Be brief. False", "Done."]
