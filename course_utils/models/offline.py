@@ -2,14 +2,12 @@
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall
 
-from course_utils.errors import CourseError
 from course_utils.models.base import Schema, StandInChatModel, tool_call
-from course_utils.models.rules import intents, reading, research, writing
-from course_utils.models.rules.arguments import fill, is_text
-from course_utils.models.rules.facts import parse, side_by_side
+from course_utils.models.rules import extracting, intents, reading, research, writing
+from course_utils.models.rules.facts import parse
 from course_utils.models.rules.questions import question
 from course_utils.models.rules.toolbox import describe
-from course_utils.models.rules.turn import MAX_CALLS, MAX_MESSAGE, NeedsTools, Turn
+from course_utils.models.rules.turn import MAX_CALLS, MAX_MESSAGE, NeedsTools, Turn, is_summary
 
 HELP = (
     'I\'m an offline stand-in and understand only simple English: a fact ("I live in ..."), '
@@ -36,13 +34,17 @@ class OfflineChatModel(StandInChatModel):
 
 
 def _respond(turn: Turn) -> AIMessage:
+    if extract := extracting.extract(turn.text):
+        return AIMessage(extract)
+    if not turn.text and any(map(is_summary, turn.messages)):
+        return AIMessage("A summary replaced your message before I had answered it. Say it again.")
     if len(turn.text) > MAX_MESSAGE:
         return AIMessage(
             f"I'm an offline stand-in and read at most {MAX_MESSAGE:,} characters a message."
         )
     clauses = [research.claim(turn, each) for each in intents.read(turn.text)]
     told = [each.text for each in clauses if each.kind == "tell"]
-    facts = side_by_side([fact for text in told for fact in parse(text)])
+    facts = [fact for text in told for fact in parse(text)]
     try:
         # Calls in one step run in any order, so forgetting, saving and reading take one each.
         replies = [writing.forget(turn, each.text) for each in clauses if each.kind == "forget"]
@@ -70,21 +72,12 @@ def _respond(turn: Turn) -> AIMessage:
 
 
 def _structured(turn: Turn, function: Schema, reply: str) -> AIMessage:
-    """Put the facts that the user stated into the schema, and the reply if there is room."""
     output = describe(function)
     earlier = [result for call, result in turn.made if call["name"] == output.name]
     if earlier and earlier[-1].text.startswith("Error"):
         # The agent would ask again for ever, and the answer would be the same.
-        raise CourseError(
-            f"The offline model cannot fill {output.name}. Use ScriptedChatModel or a real model "
-            f"for this step. {earlier[-1].text}"
-        )
+        raise extracting.refusal(output, earlier[-1].text)
     if earlier:
         return AIMessage(reply)
-    typed = [m.text[-MAX_MESSAGE:] for m in turn.messages if m.type == "human"]
-    args, _ = fill(output.schema, [fact for text in typed for fact in intents.quoted(text)])
-    args = args if isinstance(args, dict) else {}
-    for name in output.fields.keys() & {"answer", "reply", "response"}:
-        if is_text(output.fields[name]):
-            args[name] = reply
+    args = extracting.structured(turn, output, reply)
     return AIMessage("", tool_calls=[tool_call(output.name, **args)])

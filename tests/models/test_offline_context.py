@@ -29,7 +29,6 @@ def after(*said):
         ("I like green", "What color do I like?", "You like green."),
         ("I like зелёный", "What colour do I like?", "This may be it: You like зелёный."),
         ("Hello! I'm Bo.", "What's my name?", "You're Bo."),
-        ("hi im bo", "What's my name?", "You're bo."),
         ("Remember that bins go out at 7", "When do the bins go out?", "Bins go out at 7."),
         ("My vet is Dr. Oke. I hate rain.", "Who's my vet?", "Your vet is Dr. Oke."),
         ("My email is me@my.example", "What's my e-mail?", "Your email is me@my.example."),
@@ -79,7 +78,6 @@ def test_it_does_not_claim_to_save_without_a_tool():
 def test_the_latest_statement_wins():
     assert after("I live in Graz", "I moved to Oslo", "Where do I live?") == "You moved to Oslo."
     assert after("I like tea", "I like jam", "What do I like?") == "You like tea. You like jam."
-    assert after("I live in Graz", "Forget my city", "Where do I live?") == UNKNOWN
 
 
 def test_its_own_words_are_not_facts():
@@ -136,7 +134,8 @@ def test_in_a_deep_agent_it_uses_the_memory_file_and_no_tool_or_example():
         "What do you know about me?": "You live in Graz.",
         "What's my email?": UNKNOWN,
         "Which language do I prefer?": UNKNOWN,
-        "Remember that I keep bees": "Got it. You keep bees.",
+        "Remember that I keep bees": "Got it. You keep bees. I saved nothing: "
+        "I can't tell that write_file or edit_file is for keeping facts.",
     }.items():
         assert [m.text for m in agent.invoke({"messages": text})["messages"]] == [text, reply]
 

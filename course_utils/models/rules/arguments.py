@@ -5,8 +5,8 @@ from typing import Any
 
 from course_utils.models.rules.evidence import KEY_FIELDS, TEXT_FIELDS
 from course_utils.models.rules.facts import Fact
-from course_utils.models.rules.matching import SURE, best
-from course_utils.models.rules.questions import question
+from course_utils.models.rules.matching import SURE, best, score
+from course_utils.models.rules.questions import Question, question
 from course_utils.models.rules.toolbox import Schema, Tool
 from course_utils.models.rules.words import (
     ATTRIBUTES,
@@ -140,13 +140,22 @@ def fill(schema: Schema, facts: list[Fact]) -> tuple[Any, list[Fact]]:
     return blank(schema), []
 
 
+def asked_by(field_name: str) -> Question:
+    return question("my " + re.sub(r"(?i)^(?:user|first|full|home)_?(?=.)", "", field_name))
+
+
 def _fill_profile(schema: Schema, facts: list[Fact]) -> tuple[dict[str, Any], list[Fact]]:
     values: dict[str, Any] = {}
     used: list[Fact] = []
     fields = schema["properties"]
     for name, field in fields.items():
-        asked = question("my " + re.sub(r"(?i)^(?:user|first|full|home)_?(?=.)", "", name))
-        found, points = best(asked, facts)
+        found, points = best(asked := asked_by(name), facts)
+        if field.get("type") == "array":  # a list takes all that fit, and tastes are interests
+            is_taste = meanings(name) & {"hobby", "like"} and not meanings(name) & SORTS - {"hobby"}
+            found = [
+                f for f in facts if score(asked, f) >= SURE or (is_taste and f.topic == "likes")
+            ]
+            points = SURE
         if points >= SURE and (value := _convert(field, [fact.value for fact in found])):
             values[name] = value
             used += found
@@ -170,7 +179,7 @@ def _convert(field: Schema, values: list[str]) -> Any:
     if field.get("type") in ("integer", "number"):
         number = re.search(r"\d{1,18}" if field["type"] == "integer" else r"\d+\.?\d*", values[-1])
         return number and (int if field["type"] == "integer" else float)(number[0])
-    return re.sub("^an? ", "", values[-1]) if is_text(field) else None
+    return re.sub("^(?:an?|to) ", "", values[-1]) if is_text(field) else None
 
 
 def lookup_field(tool: Tool) -> tuple[str, str]:

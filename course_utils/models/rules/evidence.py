@@ -4,45 +4,85 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from course_utils.models.rules.facts import FIRST_PERSON, VERBS, Fact, from_pair, parse
-from course_utils.models.rules.intents import sentences
-from course_utils.models.rules.listings import is_miss, literal
-from course_utils.models.rules.words import split
+from course_utils.models.rules.facts import FIRST_PERSON, VERBS, Fact, from_pair, parse, slug
+from course_utils.models.rules.intents import is_request, sentences
+from course_utils.models.rules.listings import DENIAL, is_miss, literal
+from course_utils.models.rules.words import ATTRIBUTES, is_known, is_someone, kinds, senses, split
 
 TEXT_FIELDS = {"text", "content", "memory", "fact", "note", "summary", "sentence", "statement"}
 KEY_FIELDS = {"key", "topic", "label", "field", "attribute", "subject", "title", "slot"}
 BOOKKEEPING = re.compile(
-    r"(?i)(?:.*_)?(?:id|at|on|score|namespace|sources?|kind|category|keys)|date|error|found|status"
+    r"(?i)(?:.*[_ ])?(?:id|at|on|score|namespace|sources?|kind|category|keys)|date|error|found"
+    r"|status|message|ok|success"
 )
 # Names that introduce facts without being part of them, as "profile" is not and "sister" is.
 HEADING = re.compile(
     r"(?i)memor(?:y|ies)|facts|know|about|profile|summary|preferences|results|^(?:user|items|hits)$"
 )
 SCORE_OR_TAG = re.compile(r"^\[[^\]]*\] |^\(?\d\.\d+\)?:? | \([a-z :=]*-?\d\.\d+\)$|\*\*")
+RULES = r"(?:guideline|instruction|example|rule|style|polic(?:y|ie))s?"
 GUIDANCE = re.compile(
-    r"(?im)<(\w{0,30}(?:guideline|instruction|example|rule)s?)>(?s:.*?)(?:</\1>|\Z)"
-    r"|^\W{0,9}examples?\b.*(?:\n.+)*"
+    rf"(?im)<(\w{{0,30}}{RULES})>(?s:.*?)(?:</\1>|\Z)|^\W{{0,9}}examples?\b.*(?:\n.+)*"
+    rf"|^(?:#.{{0,80}}\b{RULES}\b.*|.{{0,80}}\b{RULES}\b.{{0,40}}:\W*?$)\n*(?:\n *[-*•\d].*)+"
 )
+OBLIGATION = re.compile(r"(?i)\b(?:must|should|shall|may|you|your)\b")
 PROSE = 12  # a value of more words than this is a note, and is read sentence by sentence
 
 
 def in_result(text: str, key: str = "") -> list[Fact]:
-    """The facts in a tool's result. `key` is what the tool was asked for, if it takes a key."""
+    """The facts in a tool's result, taken at its word. `key` is what the tool was asked for."""
     data, prose = _split_off_data(text)
-    if data and not (prose.strip() and is_miss(prose)):
-        return _in_data(data, key) + _in_lines(prose)
+    if data:
+        return _in_data(data, key) + _in_lines("" if is_miss(prose) else prose)
     echo = r"[\W_]+".join(map(re.escape, split(key)))
-    if is_miss(text) or (key and re.match(rf"(?i)(?:no|nothing) .*{echo}", text)):
-        return []
     value = re.sub(rf"(?i)^(?:your |the user's )?\W?{echo}\W?(?::| ?=| is| ->) ?", "", text.strip())
     if not key or "\n" in value or re.match(r"- |[^\W\d][\w ()-]{0,80}(?:: |=)", value):
-        return _in_lines(text, key)
-    return [] if is_miss(value) else _pair(key, value)
+        return [] if is_miss(text) and "\n" not in value else _in_lines(text, key)
+    return _pair(key, value)
+
+
+def in_lookup(text: str, key: str, subject: str) -> list[Fact]:
+    """The same, but only as a quotation where "Oslo" and "Nope" would look alike.
+
+    `subject` is what a tool with no key is named for, such as the address of `get_address`.
+    """
+    text, (data, prose) = text.strip(), _split_off_data(text)
+    if key and is_miss(text) and (slug(key) in slug(text) or ":" in text or not split(text)):
+        rest = "\n".join(re.findall(r"(?m)^[-*•] .*|^\w+: .*", prose.partition("\n")[2]))
+        others = _in_data(data, "") + _in_lines(rest)  # a miss may show what else there is
+        return [fact for fact in others if FIRST_PERSON.search(fact.sentence)]
+    facts = in_result(text, key)
+    labelled = [f for f in facts if f.topic and f.value != text.rstrip(".") and not f.quote]
+    if key and not HEADING.search(key):
+        labelled = [f for f in labelled if slug(key) in (f.key, f.shared, f.topic)]
+        is_clear = any(data or not f.value[0].islower() or kinds(f.value) for f in labelled)
+    else:
+        is_clear = any(is_known(w) or w in ATTRIBUTES for f in labelled for w in split(f.topic))
+        is_clear = bool(is_clear or data or labelled[1:] or re.search(r"\n|^[-*•] ", text))
+    if is_clear or not facts or any(fact.source for fact in facts):
+        return facts
+    if about := key or subject:
+        facts = [replace(from_pair(about, text.rstrip(".")), key=slug(about))]
+    return [_quoted(fact, text) for fact in facts]
+
+
+def _quoted(fact: Fact, text: str) -> Fact:
+    label = " ".join(split(fact.topic)) if fact.value != fact.sentence else ""
+    opening = f"I looked up your {label}" if label else "I looked that up"
+    stop = "" if text.endswith((".", "!", "?")) else "."
+    return replace(fact, quote=f'{opening} and got "{text[:500]}"{stop}')
 
 
 def in_prompt(text: str) -> list[Fact]:
     """The facts in a prompt, leaving out its instructions and examples."""
-    data, prose = _split_off_data(re.sub(r"</?\w+>", "\n", GUIDANCE.sub("", text)))
+    data, prose = _split_off_data(re.sub(r"</?(\w+)>", r"\n\1:\n", GUIDANCE.sub("", text)))
+    facts, listed = _in_data(data, ""), False
+    for line in map(str.strip, prose.splitlines()):
+        if line.startswith("#") or line.rstrip("*").endswith(":"):
+            listed = bool(HEADING.search(line))
+        elif line:
+            listed = listed and bool(re.match(r"[-*•\d]|[\w ]+[:=]", line))
+            facts += _in_lines(line, wary=not listed, is_prompt=True)
     return [
         # A prompt's "Bo lives in Graz" is about the user, whom it calls by name.
         replace(
@@ -50,7 +90,7 @@ def in_prompt(text: str) -> list[Fact]:
         )
         if f.owner
         else f
-        for f in _in_data(data, "") + _in_lines(prose, is_prompt=True)
+        for f in facts
     ]
 
 
@@ -101,56 +141,60 @@ def _in_data(data: Any, key: str, depth: int = 0) -> list[Fact]:
 
 
 def _pair(key: str, value: str) -> list[Fact]:
-    if re.fullmatch(r"(?i)\W*(?:(?:none|null|not set|unknown)\W*)?", value):
+    if re.fullmatch(r"(?i)\W*(?:(?:none|null)\W*)?", value):
         return []
     value = _as_first_person(value.strip().rstrip("."))
     if len(value.split()) > PROSE and not FIRST_PERSON.search(value):
         return in_document(value, key)
-    return [from_pair(key, value)]
+    fact = from_pair(key, value)
+    is_gap = DENIAL.search(value) or re.match(r"(?i)[(<]|(?:unknown|unset|missing|n/a)$", value)
+    return [_quoted(fact, value) if is_gap and fact.sentence != value else fact]
 
 
-def _in_lines(text: str, key: str = "", is_prompt: bool = False) -> list[Fact]:
+def _in_lines(text: str, key: str = "", wary: bool = False, is_prompt: bool = False) -> list[Fact]:
     facts: list[Fact] = []
     for raw in map(str.strip, text.splitlines()):
-        line, bullets = re.subn(r"^(?:[-*•]|\d+[.)]) ", "", raw)
-        line = SCORE_OR_TAG.sub("", line)
+        line = SCORE_OR_TAG.sub("", re.sub(r"^(?:[-*•]|\d+[.)]) ", "", raw))
         label, _, rest = line.partition(": ")
-        wary = is_prompt and not bullets
         is_note = len(rest.split()) > PROSE or (rest and re.search(r"(?i)\bnotes? on\b", label))
         if is_note and not wary and not FIRST_PERSON.search(rest) and "user" not in rest.lower():
             facts += in_document(rest, label[:200])
         elif not line.startswith("#"):
             for part in re.split(r"[,;|] (?=[\w ]{1,30}(?:: |=))| \| ", line):
-                facts += [
-                    fact for each in sentences(part) for fact in _in_sentence(each, key, wary)
-                ]
+                kept = [s for s in sentences(part) if not (is_prompt and _is_instruction(s))]
+                facts += [fact for each in kept for fact in _in_sentence(each, key, wary)]
     return facts
 
 
+def _is_instruction(text: str) -> bool:
+    text = _as_first_person(text.rpartition(": ")[2])
+    is_users_own = re.match(r"(?i)(?:i|we)\b", text) and not re.match(r"I (?:may|might) ", text)
+    return not is_users_own and bool(is_request(text) or OBLIGATION.search(text))
+
+
 def _in_sentence(text: str, key: str, wary: bool) -> list[Fact]:
-    """With `wary`, the sentence is more likely an instruction than a fact."""
-    if text.endswith(("?", ":")) or is_miss(text):
+    """With `wary`, the sentence is in a prompt, and under no heading that announces memories."""
+    if text.endswith(("?", ":")):
         return []
     if found := re.fullmatch(r"([^:=]{1,80}?)(?:: | ?= ?)([^:]+(?::\S+)*|.{1,300})", text):
         label, rest = found.groups()
         if HEADING.search(label) or len(label.split()) > 4:
-            return _in_sentence(rest, key, wary=False)
-        return [] if BOOKKEEPING.fullmatch(label) else _pair(label, rest)
+            return _in_sentence(rest, key, wary and not HEADING.search(label))
+        is_mine = any(
+            is_someone(w) or senses(w) & {"name", "like", *ATTRIBUTES} for w in split(label)
+        )
+        is_setting = wary and not (label.islower() or is_mine)  # "Tone: friendly"
+        return [] if is_setting or BOOKKEEPING.fullmatch(label) else _pair(label, rest)
     # A memory often leaves its subject out: "Likes tea".
     text = re.sub(r"(?i)^allergic\b", "is allergic", text)
     text = re.sub(rf"(?i)^(?:she |he )?(?=(?:(?:{VERBS})s|is|has) )", "User ", text)
-    text = _as_first_person(text)
-    if key and len(text.split()) < 3:
-        return _pair(key, text)
-    fact = parse(text)[0]  # any second fact would repeat the same sentence
-    return [] if wary and not (fact.owner or _is_plain_statement(text)) else [fact]
-
-
-def _is_plain_statement(text: str) -> bool:
-    if re.match(r"(?i)(?:i|i'm|my|we|our)\b", text):
-        return not re.match(r"I (?:may|might|will|can|ask|tell|say|share|mention|give)\b", text)
-    states = re.match(r"(?!If|When|This|It|There)[A-Z]\w*(?: \S+){0,4} (?:is|was|are) ", text)
-    return bool(states) and not re.search(r"(?i)\b(?:you|your|user|tools?|not)\b", text)
+    fact = parse(text := _as_first_person(text))[0]  # a second fact would repeat the sentence
+    if not wary or fact.owner or re.match(r"(?i)(?:i|my|we|our)\b(?! (?:will|can|ask|tell))", text):
+        return [fact]
+    # "The office is in Leeds" is no fact about the user, but it may be asked for.
+    states = re.match(r"(?!If|When|This|It|There)[A-Z]\w*(?: \S+){0,4} (?:is|was) ", text)
+    is_plain = states and not re.search(r"(?i)\b(?:user|tools?|not)\b", text)
+    return [Fact("", text, text, source=" ")] if is_plain else []
 
 
 def _as_first_person(text: str) -> str:

@@ -1,7 +1,7 @@
 """Turn a statement into a fact with a key and a value, and a fact back into a sentence."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from course_utils.models.rules.vocabulary import SPELLINGS
 from course_utils.models.rules.words import (
@@ -24,6 +24,8 @@ class Fact:
     topic: str = ""  # what a question has to mention: "sister", in "My sister is Mo"
     owner: str = ""  # "Tom" in "Tom lives in Graz"
     source: str = ""  # the title of the document or note that it comes from
+    shared: str = ""  # the key that a question will guess, which another fact may hold already
+    quote: str = ""  # what to say in its place, when it may be no fact at all
 
 
 # For each key: how people state it after "I", and how to say it back.
@@ -76,7 +78,7 @@ def parse(sentence: str) -> list[Fact]:
     subject = re.match(r"(?:my|our) (?:(?:best|older|younger|little|big) )?(\w+)", sentence, re.I)
     owner = re.match(rf"([A-Z][a-z]+)(?:'s \w+ (?:is|are)| (?:{VERBS})s| is allergic) ", sentence)
     whole = Fact(
-        "_".join(words[:6]) or "note",
+        "_".join(words[:8]) or slug(sentence),
         sentence,
         sentence,
         topic=subject[1] if subject else "",
@@ -88,39 +90,25 @@ def parse(sentence: str) -> list[Fact]:
         return [whole]
     if key == "city" and value[0].isdigit():
         key = "address"
-    topic, detail = key, ""
-    is_another = re.search(r"(?i)\b(?:also|too|as well)\b", sentence)
-    sort = sort_of(content(value)) if len(content(value)) == 1 and not is_another else ""
-    if key == "plays":
-        return [Fact(sort, value, sentence) if sort else whole]
-    if key == "likes" and sort:
-        key = f"favourite_{sort}"
-    elif key in TASTES or (key in ("allergy", "language") and is_another):
-        key = own_key(key, value)
+    topic, detail, shared = key, "", ""
+    sort = sort_of(content(value)) if len(content(value)) == 1 else ""
+    if key == "plays" and not (key := sort):
+        return [whole]
+    if topic in (*TASTES, "plays", "allergy", "language", "hobby") or "pet" in kinds(key):
+        # People have several of these, so each gets a key of its own.
+        shared = f"favourite_{sort}" if key == "likes" and sort else "" if key in TASTES else key
+        key = "_".join([key, *content(value)[:7]])
+    elif re.search(r"(?i)^(?:i|we)(?:'ve| have)\b.* (?:called|named) ", sentence):
+        key, shared = f"{key}_{slug(value)}", key
     elif key.endswith(("name", "city", "hometown", "employer", "job")):
         tail = rf",? (?=(?:{PREPOSITION}(?<!of)|but|last|this|now|these|too)\b)"
         value, *rest = re.split(tail, value, maxsplit=1)
         detail = re.sub(r"(?:last|this) \w+|these days", "", "".join(rest))
+        shared = key if key == "name" and _plain(sentence).endswith(f"I am {value}") else ""
     if re.match(r"(?i)call me\b", sentence):  # said back, that would be "Call you ..."
         sentence = f"My name is {value}"
-    fact = Fact(key, value, sentence, topic)
+    fact = Fact(key, value, sentence, topic.removesuffix("plays"), shared=shared)
     return [fact, whole] if content(detail) else [fact]
-
-
-def own_key(topic: str, value: str) -> str:
-    """A key for one of several facts on a topic, as people like many things."""
-    return "_".join([topic, *content(value)[:4]])
-
-
-def side_by_side(facts: list[Fact]) -> list[Fact]:
-    """The facts of one message, where a second taste or allergy must not replace the first."""
-    values = {fact.key: fact.value for fact in reversed(facts)}
-    return [
-        replace(fact, key=own_key(fact.topic, fact.value))
-        if fact.topic in ("likes", "allergy", "language") and fact.value != values[fact.key]
-        else fact
-        for fact in facts
-    ]
 
 
 def _plain(sentence: str) -> str:
@@ -158,6 +146,8 @@ def _key_and_value(text: str) -> tuple[str, str]:
     key, value = key_for(found[1]), re.sub(r"(?i)^(?:called|named|now) ", "", found[2])
     if re.match(rf"not |no longer |[a-z]+(?:ing|ed) (?:{PREPOSITION}|an?|the)\b", value):
         return "", ""  # what the thing is doing, not what it is
+    if key in ("name", "job", "city") and not _could_be(key, value, text):
+        return "", ""  # "My job is stressful"
     if "colour" in kinds(value.casefold()) and not re.search("colou?r|name", text, re.I):
         return f"{key}_colour", value
     if is_someone(key.rpartition("_")[2]) and not re.search(r"(?i)\b(?:called|named?)\b", text):
@@ -174,20 +164,29 @@ def _predicate(text: str) -> tuple[str, str]:
         for key in ("job", "diet"):
             if key in kinds(found[2].split()[-1].casefold()):
                 return key, (found[1] or "") + found[2]
-        could_be_name = not found[2].islower() or found[2].isalpha()
-        if not found[1] and could_be_name and _is_name(found[2]):
+        if not found[1] and found[2].istitle() and _is_name(found[2], sure=True):
             return "name", found[2]
     return "", ""
 
 
-def _is_name(value: str) -> bool:
+def _could_be(key: str, value: str, text: str) -> bool:
+    is_marked = not value[0].islower() or re.match("an? ", value) or "called" in text
+    return bool(is_marked or key in kinds(value.split()[-1]) or (key != "job" and _is_name(value)))
+
+
+def _is_name(value: str, sure: bool = False) -> bool:
+    """With `sure`, a capital is not enough: "I'm Latvian" looks much like "I'm Brian"."""
+    ending = r"(?:ing|[a-z]{2}ed|ous|ful|ish|[a-z]{2}ic|ive|less|able)$"
+    ending += r"|(?:[a-z]{2}[ceiy]an|ese|ist|[aeiou][lnqt]i)$" * sure
     words = split(value)
-    if any("language" in kinds(word) for word in words) or len(words) > 3:
-        return False  # "I'm French"
-    adjective = r"(?:ing|[a-z]{2}ed|ous|ful|ish|[a-z]{2}ic|ive|less|able)$"
-    return value.istitle() or not any(
-        word in FILLER | STATES or is_known(word) or re.search(adjective, word) for word in words
-    )
+    is_word = any(w in FILLER | STATES or is_known(w) or re.search(ending, w) for w in words)
+    return len(words) < 4 and (not is_word or (value.istitle() and not sure))
+
+
+def may_be_a_name(fact: Fact) -> bool:
+    found = re.fullmatch(r"I am (\w+(?: \w+)?)", _plain(fact.sentence), re.I)
+    is_new = found and not any(map(is_known, split(found[1])))
+    return bool(found and is_new and not fact.topic and _is_name(found[1]))
 
 
 def key_for(phrase: str) -> str:
@@ -208,12 +207,15 @@ def from_pair(key: str, value: str) -> Fact:
     repeats_key = len(words) > 1 and len(value.split()) > 2 and set(words) <= {*content(value)}
     if has_subject or repeats_key:
         return parse(value)[0]  # the value is a whole sentence
-    frame = words[0] if words and words[0] in (*TASTES, "allergy") else "_".join(words)
-    if frame in FRAMES and (frame != "job" or re.match("an? ", value)) and frame != "language":
+    if words[1:] and words[1:] == [*content(value)[:7]]:  # one of several: allergy_nuts
+        words = words[:1]
+    frame = words[0] if words and words[0] in TASTES else "_".join(words)
+    is_vague = (frame == "job" and not re.match("an? ", value)) or key == "language"
+    if frame in FRAMES and not is_vague:
         return Fact(slug(key), value, f"{FRAMES[frame][1]} {value}", frame)
     label = " ".join(f"{w}'s" if is_someone(w) and w != words[-1] else w for w in words)
     verb = "are" if re.search(r"[^sui]s$", label) else "is"
-    return Fact(slug(key), value, f"My {label} {verb} {value}", slug(key))
+    return Fact(slug(key), value, f"My {label} {verb} {value}", "_".join(words))
 
 
 def say(fact: Fact) -> str:
@@ -224,5 +226,7 @@ def say(fact: Fact) -> str:
         is_title = found.start() > 0 and found[0][0] in "MWO" and not fact.sentence.isupper()
         return found[0] if is_title else _YOU.get(found[0].lower(), found[0])
 
+    if fact.quote:
+        return fact.quote
     text = fact.sentence if fact.source else _ME.sub(swap, fact.sentence)
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "。")) else ".")

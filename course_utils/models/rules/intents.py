@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from course_utils.models.rules.facts import FIRST_PERSON, VERBS, Fact, parse
-from course_utils.models.rules.questions import AUX
+from course_utils.models.rules.facts import FIRST_PERSON, PREPOSITION, VERBS, Fact, parse
+from course_utils.models.rules.questions import AUX, SHOW
 from course_utils.models.rules.words import FILLER, content, is_known, kinds, split
 
 
@@ -35,11 +35,12 @@ PLEASANTRY = re.compile(
     r"|pls|actually|sorry|um+|hmm+|yes|yeah|bye|goodbye|good (?:morning|evening)|how are you"
     r"|just so you know|for the record|for future reference|quick question|heads up|now|wait)"
     r"(?: there| again)?(?:[ ,:!.?-]+|$)|no, "
-    r"|(?:can|could|would|will) you (?!remember (?:my|wh|how)))+",
+    r"|(?:(?:can|could|would|will) you|i(?: want| need|'d like| would like) you to|kindly|just) "
+    r"(?!remember (?:my|wh|how)))+",
     re.I,
 )
 REMEMBER = re.compile(
-    r"(?:i (?:want|need) you to )?(?:remember|(?:make a )?note(?: down| to self)?|keep in mind|save"
+    r"(?:remember|(?:make a )?note(?: down| to self)?|keep in mind|save|store|record"
     r"|(?:don'?t|do not|never) forget|(?:jot|write) (?:this )?down)(?: that| this)?[:,]? (.+)",
     re.I,
 )
@@ -52,13 +53,21 @@ RESEARCH = re.compile(
 QUESTION = re.compile(
     rf"(?!when (?:i|we)\b)(?:(?:in|on|at|to|for) )?{WH}(?:s|'\w+)?\b"
     rf"|{AUX} (?:i|you|my|we|our|there|the|it)\b|(?:tell|remind|show|give) me\b|any idea"
-    rf"|(?:recall|list|recommend|suggest)\b|remember {WH}\b|i (?:forg[eo]t|wonder|can'?t remember)",
+    rf"|(?:recall|list|recommend|suggest)\b|remember {WH}\b|{SHOW}(?=.*\b(?:my|me|i|profile)\b)"
+    r"|i (?:forg[eo]t|wonder|can'?t remember)|i(?: want| need|'d like) to (?:know|see(?= my \w+$))",
     re.I,
 )
-COMMAND = re.compile(
-    r"(?:write|make|help|explain|translate|find|plan|create|draft|send|let|summari[sz]e|describe"
-    r"|compare|calculate|forget|say|you|that|sounds)\b",
+# A verb with no subject: a bare word and then its object, or one of the ways to begin an order.
+ORDER = re.compile(
+    rf"(?!(?:{LEAD_IN}|{PREPOSITION}|i|we|my|our|the|all|both|got|\w+(?:ed|ing|ly|[^s]s))\b)"
+    rf"[a-z]+ (?:me|my|the|an?|all|any|your?|it|this|that|them|up|out|every\w*|if|whether|{WH})\b"
+    rf"|(?:always|never|only|do not|don'?t) (?!\w+[^s]s\b)|(?:be|let'?s|if you|if the user)\b"
+    r"|(?:use|keep|answer|reply|respond|write|avoid|ask|say|help|you|that|sounds)\b(?! is| are)",
     re.I,
+)
+SUBJECT = re.compile(
+    rf"(?i)\b(?:i|i'?m|ive|we)\b|^(?:my|our|call me|got|{VERBS})\b|\w(?: is| are| was| were|'s) \w"
+    r"|^(?:[\w']+ ){0,3}(?:\w+(?:[^su]s|ed)|have|has|go) \w|\b(?:calls?|called) me\b"
 )
 
 
@@ -66,6 +75,11 @@ def sentences(text: str) -> list[str]:
     text = re.sub(r"[^\S\n]+", " ", re.sub("[‘’`´]", "'", text))
     found = (part.strip(" .!\ufeff") for part in SENTENCE_END.split(text))
     return [part for part in found if part]
+
+
+def is_request(text: str) -> bool:
+    is_fact = re.match(rf"(?i)(?:\w+ )?call me \w+$|(?!use)(?:{VERBS}) (?:my|an?|the) ", text)
+    return bool(ORDER.match(text)) and not is_fact and "time" not in kinds(split(text)[0])
 
 
 def read(message: str) -> list[Intent]:
@@ -83,12 +97,13 @@ def quoted(text: str) -> list[Fact]:
     """The user's facts in a text that may also hold instructions, labels or a transcript."""
     text = re.sub(r"(?im)^(?:ai|assistant|agent|system|tool): .*|</?\w+>", "", text)
     text = re.sub(r"(?im)^[^:\n]{0,200}\b(?:user|human|message|text|conversation|said): ", "", text)
-    told = [each.text.strip('"“”') for each in read(text) if each.kind == "tell"]
+    clauses = read(re.sub(r'(?m)^["“]|["”]$', "", text))
+    told = [each.text for each in clauses if each.kind == "tell"]
+    has_instructions = any(each.kind == "other" for each in clauses)
     return [
         fact
         for sentence in told
-        if FIRST_PERSON.search(sentence)
-        or re.search(rf"(?i)remember(?: that)? {re.escape(sentence)}", text)
+        if FIRST_PERSON.search(sentence) or not has_instructions
         for fact in parse(sentence)
     ]
 
@@ -118,20 +133,19 @@ def _intent(clause: str) -> Intent:
         return Intent("forget", found[1])
     if found := RESEARCH.fullmatch(text):
         return Intent("research", re.sub(r"(?i)(?: (?:for me|again))+$", "", found[1]))
+    if found := re.fullmatch(r"(?i)(?:change|update|set|correct) (my .+?) to (.+)", text):
+        return Intent("tell", f"{found[1]} is {found[2]}")
     if QUESTION.match(text):
         return Intent("ask", text)
     found = REMEMBER.fullmatch(text)
     is_question = clause.endswith(("?", "？"))
-    if found and not (is_question and re.fullmatch(r"(?i)my(?: (?!is )\S+){1,3}", found[1])):
+    if found and not re.fullmatch(r"(?i)my(?: (?!is )\w+){1,2}|me|everything", found[1]):
         return Intent("tell", found[1])
     if is_question:
         is_english = any(word in FILLER or is_known(word) for word in split(text))
         return Intent("ask" if is_english else "other", text)
-    words = content(text)
     says_something = (
-        FIRST_PERSON.search(text)
-        or re.search(r"(?i)\w (?:is|are|was|were|has|have) \w", text)
-        or (len(words) > 1 and any(is_known(w) or kinds(w) for w in words))
-        or (len(split(text)) > 3 and FILLER & {*split(text)})
+        content(text) and text[-1] != ":" and SUBJECT.search(text) and not is_request(text)
     )
-    return Intent("tell" if words and says_something and not COMMAND.match(text) else "other", text)
+    is_bare = re.fullmatch(r"(?i)my \w+", text)
+    return Intent("ask" if is_bare else "tell" if says_something else "other", text)

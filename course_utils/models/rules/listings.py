@@ -6,16 +6,7 @@ import re
 import warnings
 from typing import Any
 
-MISS = re.compile(
-    r"""\W* (?:none|null|unknown|empty|n/a|missing|nothing|no)? \W*$
-    | \W* (?:error:|unknown\b|sorry\b)
-    # A denial and then a word about storage, unless it is the user's "I don't eat ...".
-    | (?!I\ (?!don't\ (?:know|have\ any)|have\ no|could|found))
-      [^:]{0,80}? (?:\b(?:no|not|nothing|never)|n't)\b [^:]{0,40}
-      \b(?:memor|found|find|set\b|saved|stored|know|record|match|result|key|value|such|exist|data
-          |information|entry|notes?\b|facts?\b|preference|profile|remember|under\b|on\ file)""",
-    re.I | re.X,
-)
+DENIAL = re.compile(r"(?i)(?<![^\W_])(?:no|not|nothing|none|never|cannot)(?![^\W_])|n['’]t\b")
 DOCUMENT_LINE = re.compile(
     r"""^[-*\d.)\ ]{0,6}                                    # a bullet
     (?: id[:=]\ ? | \[ | (?=\w+[-_/]\w | [a-z]*\d+:) )      # a sign that an id follows
@@ -25,8 +16,10 @@ DOCUMENT_LINE = re.compile(
 
 
 def is_miss(text: str) -> bool:
-    """Whether a tool is saying that it has nothing."""
-    return bool(MISS.match(text.strip().partition("\n")[0][:300]))
+    """Whether a result is empty, or opens with a short denial that is not the user's own."""
+    opening = re.split(r"[.:!]\s|\n", text.strip())[0]
+    is_short = len(opening.split()) < 15 and not re.match(r"(?i)[-*•\[{]|(?:i|my|we)\b", opening)
+    return bool(re.fullmatch(r"\W*(?:null)?", text) or (is_short and DENIAL.search(opening)))
 
 
 def literal(text: str) -> Any:
@@ -43,10 +36,9 @@ def literal(text: str) -> Any:
 def listed_keys(text: str, bare: bool = False) -> list[str]:
     """The keys in "Not found. Known keys: a, b", or with `bare` in just "a, b"."""
     *before, listing = re.split(r"(?i):\s|\b(?:keys are|did you mean|try) ", text.strip())
-    if is_miss(listing) or not (before or bare):
-        return []
     keys = [key.strip(" '\"[]{}().?-*") for key in re.split(r"[,;\n]| or ", listing)]
-    return [key for key in keys if 0 < len(key.split()) < 7]
+    keys = [key for key in keys if 0 < len(key.split()) < 7 and ("_" in key or not is_miss(key))]
+    return keys if before or bare else []
 
 
 def listed_documents(text: str) -> dict[str, str]:

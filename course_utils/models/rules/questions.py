@@ -7,11 +7,13 @@ from course_utils.models.rules.facts import FIRST_PERSON, FRAMES, key_for
 from course_utils.models.rules.words import content, is_known, is_someone, senses, sort_of, split
 
 AUX = r"(?:am|is|are|was|were|do|does|did|have|has|can|could|should|would|will)"
+SHOW = r"(?:look|check|get|fetch|find|search|read|show|display|print|load|retrieve|pull|view|see)\b"
 REWORDINGS = [
     (r"\b(what|who|where|when|how)s\b", r"\1 is"),
-    (r"^i (?:forg[eo]t|wonder)|^any idea|^(?:list|show|give|recommend|suggest)\b", ""),
-    (r"\b(?:notes?|memor(?:y|ies)|facts?|saved|stored|learn(?:ed|t))\b(?= .*about|$| about)", ""),
-    (r"\b(?:my profile|so far)$", ""),
+    (r"^i (?:forg[eo]t|wonder|(?:want|need|d like) to (?:know|see))|^any idea", ""),
+    (rf"^(?:list|give|recommend|suggest|describe|summari[sz]e|{SHOW})|\bso far$", ""),
+    (r"\b(?:notes?|memor(?:y|ies)|facts?|learn(?:ed|t))\b(?= .*about|$| about| for)", ""),
+    (r"\b(?:saved|stored|profile|details|info|information|data|on file)\b", ""),
     (r"^who am i$", "my name"),
     (r"\b(what (?:do i|does (?:my )?\w+)) do$", r"\1 job"),
     (r"\b((?:where|who|company) (?:do|does) .+) work$", r"\1 employer"),

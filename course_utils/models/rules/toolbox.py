@@ -4,22 +4,25 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from course_utils.models.rules.words import content, is_general, meanings, senses, split
+from course_utils.models.rules.words import ATTRIBUTES, content, is_general, meanings, senses, split
 
 Schema = dict[str, Any]
 
 ACTIONS = {
-    "delete": "forget|delete|remove|erase|drop|discard|clear|wipe",
+    "delete": "forget|delete|remove|erase|drop|discard|clear|wipe|reset|purge",
     "write": "save|remember|store|set|put|add|update|write|record|memori[sz]e|keep|upsert|jot|log"
-    "|stash|persist|commit|insert|append|capture",
+    "|stash|persist|commit|insert|append|capture|note|file|retain|register|enter",
     "read": "get|recall|read|search|find|look|lookup|list|fetch|load|retrieve|show|query|return"
     "|check|consult|recollect|view|browse",
 }
 MEMORY = r"memor|remember|recall|forget|fact|profile|preference|note|saved|stored|\bkeys?\b"
 KEEPING = (
-    r"user|personal|research|later|earlier|previous|long term|future|written|kept|recorded"
-    r"|journal|diary|knowledge|\bvalue\b|\bstor"
+    r"\b(?:about|concerning|regarding|on) (?:the|this|an?|our|them)\b|personal|research|later"
+    r"|earlier|previous|long term|future|next time|written|kept|recorded|journal|diary|know"
+    r"|detail|information|\bstor"
 )
+# Whatever else such a tool says, calling it would do something to the world.
+OUTWARD = r"(?:send|e?mail|post|publish|share|book|order|buy|pay|notify|tweet|translate|ask)s?\b"
 DOCUMENTS = r"\bdoc|article|report|\bweb|research|corpus|librar|wiki|paper|filing|news|archive"
 
 
@@ -28,7 +31,7 @@ class Tool:
     name: str
     description: str
     schema: Schema
-    role: str  # "read", "write", "delete", "search documents", "read document" or ""
+    role: str  # "read", "write", "delete", "search documents", "read document", "unsure" or ""
 
     @property
     def fields(self) -> dict[str, Schema]:
@@ -38,6 +41,11 @@ class Tool:
     def lists_keys(self) -> bool:
         text = " ".join(split(f"{self.name} {self.description}"))
         return not self.fields and "value" not in text and bool(re.search("keys|topics", text))
+
+    @property
+    def subject(self) -> str:
+        """What the tool is named for, if it is for one thing alone: `get_address`."""
+        return " ".join(w for w in split(self.name)[1:] if senses(w) & ATTRIBUTES)
 
     def suits(self, text: str) -> int:
         """How many of a text's words the tool's name, description and arguments mention."""
@@ -58,24 +66,36 @@ def describe(function: Schema) -> Tool:
 def _role(name: str, description: str, arguments: list[str]) -> str:
     title, summary = " ".join(split(name)), " ".join(split(description.partition("\n\n")[0]))
     inputs = " ".join(split(" ".join(arguments)))
-    if re.search(r"\b(?:file|path|todos?|command|subagent)\b", f"{title} {inputs}"):
-        return ""
     words = [*title.split(), *summary.split()[:8]]
+    words.sort(key=lambda word: word.startswith(("note", "file", "record")))  # often nouns
     verbs = [a for w in words for a in ACTIONS if re.fullmatch(f"(?:{ACTIONS[a]})(?:e?s)?", w)]
     action = verbs[0] if verbs else "read" if "research" in title else ""
+    if re.search(r"\b(?:path|todos?|command|subagent)\b|. file\b", f"{title} {inputs}"):
+        return "unsure" if action == "write" else ""
     everything = f"{title} {summary} {inputs}"
-    if not action and re.search(MEMORY, everything):  # no verb: "Everything known about ..."
-        action = "" if arguments else "read"
+    signs = [re.search(MEMORY, everything), re.search(KEEPING, everything)]
+    if not arguments and action != "delete":  # "Everything known about ..."
+        return "read" if any(signs) or (action == "read" and "user" in everything) else ""
 
     # "Search the documents" is research, but "Search your saved research" is memory.
     is_own = re.search(MEMORY, title) or re.search(r"saved|memor|earlier|notes?\b", summary)
     about = title.replace("research", "") if is_own else f"{title} {summary}"
-    if action == "read" and arguments and re.search(DOCUMENTS, about):
+    if action == "read" and re.search(DOCUMENTS, about):
         by_id = re.search(r"\b(?:id|url|slug|ref)\b", inputs) or re.match("read|open", title)
         return "read document" if by_id else "search documents"
-    # To delete "the user's account" is no job for memory, so the word "user" is not enough there.
-    hint = MEMORY if action == "delete" and not arguments else f"{MEMORY}|{KEEPING}"
-    return action if re.search(hint, everything) else ""
+    if action == "read":
+        return action if any(signs) or "user" in everything else ""
+    if action == "delete":  # "the user's account" is no job for memory
+        return action if signs[0] or (arguments and signs[1]) else ""
+    if any(re.match(OUTWARD, text) for text in (title, summary)):
+        return ""
+    # No one sign makes a writer: not the verb of "add_to_cart", nor the text of "spell_check".
+    is_personal = "user" in summary and not re.search(r"\b(?:to|in) the user s", summary)
+    holds_a_fact = re.search(r"\b(?:value|detail|info|fact|note|entry)", inputs)
+    signs += [holds_a_fact, len(arguments) == 2 and re.search(r"\bvalue", inputs)]
+    return (
+        "write" if sum(map(bool, signs)) + (action == "write") * (1 + is_personal) > 1 else "unsure"
+    )
 
 
 def simplify(schema: Any, root: Schema, depth: int = 0) -> Schema:

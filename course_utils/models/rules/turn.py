@@ -6,15 +6,13 @@ from course_utils.models.base import Schema, tool_call
 from course_utils.models.rules import evidence, intents
 from course_utils.models.rules.arguments import complete, lookup_field
 from course_utils.models.rules.facts import Fact, parse
-from course_utils.models.rules.listings import listed_documents
-from course_utils.models.rules.matching import SURE, score
-from course_utils.models.rules.questions import question
+from course_utils.models.rules.listings import listed_documents, listed_keys
 from course_utils.models.rules.toolbox import Tool, describe
 
 MAX_MESSAGE = 4_000  # characters of a user's message
 MAX_CONTEXT = 50_000  # characters of any other message
 MAX_CALLS = 20  # in one step
-MAX_STEPS = 7  # more than any turn needs
+MAX_STEPS = 9  # more than any turn needs
 
 
 class NeedsTools(Exception):
@@ -75,7 +73,14 @@ class Turn:
         if tool.role == "search documents" and listed_documents(text):
             return [] if self.having("read document") else evidence.in_result(text)
         name, role = lookup_field(tool)
-        return evidence.in_result(text, str(call["args"].get(name, "")) if role != "query" else "")
+        key = str(call["args"].get(name, "")) if role != "query" else ""
+        others = [
+            other.text[:MAX_CONTEXT] for made, other in self.made if made["args"] != call["args"]
+        ]
+        is_listed = any(key in listed_keys(other, bare=True) for other in others)
+        if is_listed and not any(text[-20:] == other[-20:] and ":" in text for other in others):
+            return evidence.in_result(text, key)  # the key exists, so this is its value
+        return evidence.in_lookup(text, key, tool.subject)
 
     def known(self) -> list[Fact]:
         """Every fact in view. Of two messages that give a value for one key, the later wins."""
@@ -83,22 +88,21 @@ class Turn:
         facts: list[Fact] = []
 
         def learn(new: list[Fact]) -> None:
-            keys = {fact.key for fact in new if fact.key != "allergy"} - {""}
-            facts[:] = [fact for fact in facts if fact.key not in keys] + new
+            keys, sure = {f.key for f in new}, {f.key for f in new if not f.quote}
+            facts[:] = [f for f in facts if not f.key or f.key not in (keys if f.quote else sure)]
+            facts.extend(new)
 
         for message in self.messages:
             if isinstance(message, ToolMessage):
-                call = calls.get(message.tool_call_id, tool_call(""))
-                learn(self.facts_in(call, message))
-            elif message.type == "system" or is_summary(message):
+                learn(self.facts_in(calls.get(message.tool_call_id, tool_call("")), message))
+            elif message.type == "system":
                 learn(evidence.in_prompt(message.text[:MAX_CONTEXT]))
+            elif is_summary(message):
+                for fact in evidence.in_prompt(message.text[:MAX_CONTEXT]):
+                    learn([fact])
             elif message.type == "human" and len(message.text) <= MAX_MESSAGE:
-                for intent in intents.read(message.text):
-                    if intent.kind == "tell":
-                        learn(parse(intent.text))
-                    elif intent.kind == "forget":
-                        asked = question(intent.text)
-                        facts[:] = [f for f in facts if asked.words and score(asked, f) < SURE]
+                told = [each.text for each in intents.read(message.text) if each.kind == "tell"]
+                learn([fact for text in told for fact in parse(text)])
         return facts
 
 

@@ -198,10 +198,12 @@ language: english spanish french german italian portuguese russian chinese manda
   arabic hindi dutch swedish norwegian polish turkish greek python javascript rust
 flower: rose tulip peony lily orchid daisy sunflower
 medicine: aspirin ibuprofen insulin inhaler vitamin antihistamine statin
+nationality: american british canadian irish scottish welsh australian indian mexican brazilian thai
+  swiss czech danish finnish nigerian kenyan filipino latino latina maori kiwi arab asian african
 condition: asthma diabetes diabetic migraine arthritis eczema diagnosed
 subject: maths math physics chemistry biology history geography economics law philosophy art
 sign: aries taurus gemini leo virgo libra scorpio sagittarius capricorn aquarius pisces
-religion: christian muslim jewish hindu buddhist catholic sikh atheist
+religion: christian muslim jewish hindu buddhist catholic sikh atheist mormon protestant pagan
 photo: canon nikon fujifilm leica
 country: france spain italy germany japan china india canada brazil mexico portugal greece ireland
   australia usa uk england scotland poland norway sweden egypt kenya nigeria vietnam thailand peru
