@@ -2,7 +2,8 @@
 
 import inspect
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from traceback import FrameSummary
 from typing import Any
 
 from langchain_core.embeddings import Embeddings
@@ -15,7 +16,7 @@ from course_utils.catalog import Exercise
 from course_utils.checking.learner_code import is_starter, learner_frame, outside_values
 from course_utils.checking.outcome import Outcome, Status
 from course_utils.checking.spec import Check, NotAttempted, Wrong, inputs_of
-from course_utils.checking.worker import TimeIsUp, run_limited
+from course_utils.checking.worker import Overran, run_limited
 from course_utils.views.failure import root_cause
 
 # What an answer must be handed, not take from the notebook: a check brings its own.
@@ -49,14 +50,12 @@ def _run(exercise: Exercise, check: Check, answers: Sequence[Any]) -> tuple[Stat
         return Status.WRONG, str(error)
     if isinstance(error, NotAttempted):
         return Status.NOT_ATTEMPTED, str(error)
-    if isinstance(error, TimeIsUp):
-        return Status.CRASHED, (
-            f"I gave up after {check.seconds:g} seconds. Is there a loop that never ends, or "
-            "something that waits for input?"
-        )
-    status, message = _describe_crash(error)
-    tried = " ".join(inputs_of(failure)) if status is Status.CRASHED else ""
-    return status, f"{tried}\n\n{message}".lstrip()
+    if isinstance(error, Overran):
+        return Status.CRASHED, _paragraphs(" ".join(error.inputs), *_describe_overrun(error))
+    frame = learner_frame(error)
+    if frame and (frame.line or "").startswith("raise NotImplementedError"):
+        return Status.NOT_ATTEMPTED, f"There is still a gap to fill on {_place(frame)}."
+    return Status.CRASHED, _paragraphs(" ".join(inputs_of(failure)), *_describe_crash(error, frame))
 
 
 def _misuse(exercise: Exercise, check: Check, answers: Sequence[Any]) -> str | None:
@@ -85,15 +84,28 @@ def _borrowing(answers: Sequence[Any]) -> str | None:
     return None
 
 
-def _describe_crash(error: BaseException) -> tuple[Status, str]:
-    what = f"{type(error).__name__}: {textwrap.shorten(str(error), 400)}".removesuffix(": ")
-    frame = learner_frame(error)
-    if frame is None:
-        return Status.CRASHED, (
-            f"{what}\n\nNone of your lines raised this: it came when I called your code or used "
-            "what it returned. Compare its arguments and its return value with the task."
+def _describe_crash(error: BaseException, frame: FrameSummary | None) -> Iterator[str]:
+    yield f"{type(error).__name__}: {textwrap.shorten(str(error), 400)}".removesuffix(": ")
+    if frame:
+        yield f"It came from {_place(frame)}:\n\n    {frame.line}"
+    else:
+        yield (
+            "None of your lines raised this: it came when I called your code or used what it "
+            "returned. Compare its arguments and its return value with the task."
         )
-    where = f"line {frame.lineno} of its cell, in `{frame.name}`"
-    if (frame.line or "").startswith("raise NotImplementedError"):
-        return Status.NOT_ATTEMPTED, f"There is still a gap to fill on {where}."
-    return Status.CRASHED, f"{what}\n\nIt came from {where}:\n\n    {frame.line}"
+
+
+def _describe_overrun(error: Overran) -> Iterator[str]:
+    yield f"I gave up {error}. Is there a loop that never ends, or a wait that nothing answers?"
+    if error.line:
+        yield f"It had reached {_place(error.line)}:\n\n    {error.line.line}"
+    if error.still_running:
+        yield "I could not stop it. To end it, choose Kernel > Restart Kernel."
+
+
+def _place(frame: FrameSummary) -> str:
+    return f"line {frame.lineno} of its cell, in `{frame.name}`"
+
+
+def _paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))

@@ -49,17 +49,20 @@ def outside_values(answers: Sequence[Any]) -> Iterator[tuple[str, Any]]:
 
 def learner_frame(error: BaseException) -> traceback.FrameSummary | None:
     """The last line of the learner's that ran before the error."""
-    frames = traceback.extract_tb(error.__traceback__)
-    return next((frame for frame in reversed(frames) if _is_learners(frame.filename)), None)
+    return last_own_line(traceback.extract_tb(error.__traceback__))
 
 
-def _is_learners(filename: str) -> bool:
+def last_own_line(frames: traceback.StackSummary) -> traceback.FrameSummary | None:
+    return next((frame for frame in reversed(frames) if is_learners(frame.filename)), None)
+
+
+def is_learners(filename: str) -> bool:
     return not filename.startswith(LIBRARIES)
 
 
 def _own_functions(value: Any, depth: int = 4) -> Iterator[FunctionType]:
     """The learner's functions inside a function, a tool, a middleware or a class."""
-    if isinstance(value, FunctionType) and _is_learners(value.__code__.co_filename):
+    if isinstance(value, FunctionType) and is_learners(value.__code__.co_filename):
         yield value
     elif depth:
         for part in _parts(value):

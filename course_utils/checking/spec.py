@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 
@@ -13,19 +14,27 @@ class NotAttempted(Exception):
     """The answer is not the learner's own yet."""
 
 
+# What the running check is in the middle of, from the outermost block in.
+being_tried: ContextVar[list[str]] = ContextVar("being_tried")
+
+
 @contextmanager
 def trying(what: str) -> Iterator[None]:
-    """Name the input of a block in a sentence, which the learner reads if their code crashes."""
+    """Name the input of a block in a sentence, for the learner whose code crashes or hangs."""
+    inputs = being_tried.get([])
+    inputs.append(what)
     try:
         yield
     except BaseException as error:
-        vars(error).setdefault("course_inputs", []).insert(0, what)
+        vars(error).setdefault("course_inputs", inputs.copy())
         raise
+    finally:
+        inputs.remove(what)
 
 
 def inputs_of(error: BaseException) -> list[str]:
-    """What the blocks that an error passed through were trying, from the outermost in."""
-    return vars(error).get("course_inputs", [])
+    """What was being tried when an error was raised."""
+    return getattr(error, "course_inputs", [])
 
 
 @dataclass(frozen=True)

@@ -1,31 +1,12 @@
 import asyncio
 import os
-import threading
 
 import pytest
 from langsmith.utils import tracing_is_enabled
 
 from course_utils import get_chat_model
-from course_utils.catalog import Exercise
-from course_utils.checking.judging import judge
 from course_utils.checking.outcome import Status
-from course_utils.checking.spec import Check, Wrong
-from course_utils.checking.trials import call
-from tests.support.proofs import run_cell
-
-STARTER = "def double(n):\n    return n + 2"
-
-
-def doubles(double):
-    if call(double, 5) != 10:
-        raise Wrong("Expected 10.")
-    return "It doubles."
-
-
-def outcome_of(code, run=doubles, *, bug=False, seconds=30, starter=STARTER, **names):
-    exercise = Exercise("double", "", "", 1, False, bug, starter, 'check("double", double)')
-    run_cell(code, names)
-    return judge(exercise, Check(run, ("", "", ""), seconds), [names["double"]])
+from tests.support.doubling import STARTER, outcome_of
 
 
 def test_an_untouched_bug_is_not_attempted_and_shows_its_symptom():
@@ -63,7 +44,7 @@ def test_a_librarys_not_implemented_error_is_a_crash():
 def test_a_crash_inside_a_library_shows_only_the_learners_line():
     outcome = outcome_of("import json\ndef double(n):\n    return json.loads('{')")
     assert outcome.status is Status.CRASHED
-    assert outcome.message.startswith("JSONDecodeError")
+    assert outcome.message.startswith("I called `double(5)`.\n\nJSONDecodeError")
     assert outcome.message.endswith(
         "line 3 of its cell, in `double`:\n\n    return json.loads('{')"
     )
@@ -79,24 +60,6 @@ def test_an_async_answer_is_checked_from_inside_a_running_loop():
         return outcome_of("async def double(n):\n    return 2 * n")
 
     assert asyncio.run(cell()).status is Status.CORRECT
-
-
-def test_an_endless_loop_is_reported_and_stopped():
-    code = "def double(n):\n    while True:\n        try: n += 1\n        except Exception: pass"
-    outcome = outcome_of(code, seconds=0.2)
-    assert outcome.status is Status.CRASHED
-    assert "gave up after 0.2 seconds" in outcome.message
-    for thread in threading.enumerate():
-        if thread.name == "course-check":
-            thread.join(60)
-            assert not thread.is_alive()
-
-
-def test_an_async_check_that_hangs_is_reported():
-    async def waits(double):
-        await asyncio.Event().wait()
-
-    assert "gave up" in outcome_of("def double(n): pass", waits, seconds=0.1).message
 
 
 @pytest.mark.parametrize(
