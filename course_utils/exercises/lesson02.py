@@ -1,149 +1,186 @@
 """Checks and hints for lesson 02: the store and its namespaces."""
 
-import uuid
+from collections import Counter
+from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
-from langgraph.store.base import Item, SearchItem
+from langgraph.store.base import Item, ListNamespacesOp, Op, Result, SearchOp
 
 from course_utils.checking.spec import Check, Wrong
-from course_utils.checking.trials import (
-    FreshStore,
-    call,
-    contents,
-    refuse_builtin_hash,
-    refuse_kept_variable,
-    shown,
-)
+from course_utils.checking.trials import Contents, FreshStore, call, contents, shown
+from course_utils.exercises.lesson02_labels import safe_label
+from course_utils.exercises.reading import WatchedStore
 
 PAGE = 100
+USERS = 1000
+
+
+def settings(user: str) -> tuple[str, ...]:
+    return ("users", user, "settings")
 
 
 def namespace_mismatch(save_language: Any, load_language: Any) -> str:
-    store = FreshStore()
-    call(save_language, store, "kofi", "tw")
-    expected = {(("users", "kofi", "settings"), "language"): {"code": "tw"}}
-    if contents(store) != expected:
-        raise Wrong(
-            f"I saved tw for kofi. Other code expects {expected}, and the store holds "
-            f"{shown(contents(store))}. Leave the writing side as it was."
-        )
-    store.put(("users", "mei", "settings"), "currency", {"code": "CNY"})
-    store.put(("users", "mei", "settings"), "language", {"code": "zh"})
-    for user, code in [("kofi", "tw"), ("mei", "zh")]:
-        got = call(load_language, store, user)
-        if got == code:
-            continue
-        if got == {"code": code}:
-            cause = "You found the item. Its `.value` is the whole dictionary."
-        elif got == "en":
-            cause = "That is the default, so `get` found nothing. Compare the two namespaces."
-        else:
-            cause = 'Do you read this user\'s item with the key "language"?'
-        raise Wrong(
-            f'The user {user} had chosen {code}. Expected "{code}", got {shown(got)}. {cause}'
-        )
-    if (got := call(load_language, store, "noor")) != "en":
-        raise Wrong(f'The user noor has not chosen. Expected the default "en", got {shown(got)}.')
+    written = FreshStore()
+    saved: Contents = {}
+    for user, code in [("kofi", "ee"), ("mei", "zh"), ("kofi", "tw")]:
+        call(save_language, written, user, code)
+        saved[settings(user), "language"] = {"code": code}
+        if contents(written) != saved:
+            raise Wrong(
+                f"I saved {code} for {user}. Other code expects {saved}, and the store holds "
+                f"{shown(contents(written))}. Leave the writing side as it was."
+            )
+
+    store = WatchedStore(
+        {(settings(user), "currency"): {"code": "EUR"} for user in ("mei", "omar")}
+        | saved
+        | {(settings("ines"), "language"): {"code": "pt-BR"}}
+        | {(settings("mei"), "region"): {"code": "CN"}}
+    )
+    for user, code in [("kofi", "tw"), ("mei", "zh"), ("ines", "pt-BR")]:
+        state = f"The user {user} has chosen {code}."
+        got = store.read(state, partial(call, load_language, store, user))
+        if got != code:
+            cause = store.missed(settings(user), "language")
+            if got == {"code": code}:
+                cause = " You found the item. Its `.value` is the whole dictionary."
+            raise Wrong(f'{state} Expected "{code}", got {shown(got)}.{cause}')
+    for user, what in [("noor", "has saved nothing"), ("omar", "has chosen only a currency")]:
+        state = f"The user {user} {what}."
+        if (got := store.read(state, partial(call, load_language, store, user))) != "en":
+            raise Wrong(f'{state} Expected the default "en", got {shown(got)}.')
     return "Both sides use one namespace, and a new user gets the default."
 
 
-class PagedStore(FreshStore):
-    """Objects to a page that is too large, and to the same page being asked for without end."""
+class PagedStore(WatchedStore):
+    """Objects to a page that is too large, and to paging that never ends."""
 
-    searches = 0
-
-    def search(self, *args: Any, limit: int = 10, **kwargs: Any) -> list[SearchItem]:
-        self.searches += 1
-        if limit > PAGE:
-            raise Wrong(f"You asked for {limit} items at once. Fetch pages of at most {PAGE}.")
-        if self.searches > 400:
-            raise Wrong("You searched 400 times and were not done. Does `offset` move on?")
-        return super().search(*args, limit=limit, **kwargs)
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        ops = list(ops)
+        results = super().batch(ops)
+        for op, page in zip(ops, results, strict=True):
+            if not isinstance(op, SearchOp):
+                continue
+            tried = f"I asked for the items under {op.namespace_prefix}."
+            if op.limit > PAGE:
+                raise Wrong(
+                    f"{tried} You asked for {op.limit} at once. Fetch pages of at most {PAGE}."
+                )
+            if not page and len(self.ops) > len(self.found) + 400:
+                raise Wrong(f"{tried} You kept searching after the last one. What ends the loop?")
+            if page and self.ops[-20:] == [op] * 20:
+                raise Wrong(
+                    f"{tried} You fetched the page at offset {op.offset} again and again. Does "
+                    "`offset` move on?"
+                )
+        return results
 
 
 def page_through(all_items: Any) -> str:
-    sizes = {"kofi": 3, "mei": 205, "noor": 100, "new": 0}
-    store = PagedStore()
-    for user, size in sizes.items():
-        for number in range(size):
-            store.put(("users", user, "log"), f"{user}-{number}", {})
-    for user, size in sizes.items():
-        store.searches = 0
-        got = call(all_items, store, ("users", user))
-        tried = f"The prefix {('users', user)} has {size} items."
-        if not isinstance(got, list) or not all(isinstance(item, Item) for item in got):
+    sizes = {
+        ("users", "kofi", "log"): 3,
+        ("users", "mei", "log"): 120,
+        ("users", "mei", "notes"): 85,  # with the same keys as her log
+        ("users", "meike", "log"): 1,
+        ("users", "noor"): 100,
+        ("orgs", "bakery", "log"): 101,
+    }
+    items: Contents = {(place, str(n)): {} for place, size in sizes.items() for n in range(size)}
+    prefixes = [("users", user) for user in ("kofi", "mei", "noor", "new")]
+    store = PagedStore(items)
+    for prefix in [*prefixes, ("users", "mei", "notes"), ("orgs",)]:
+        fetch_all(all_items, store, items, prefix)
+
+    # More pages than a loop with a round number for its end will fetch, whatever their size.
+    size = 101 * max((op.limit for op in store.ops if isinstance(op, SearchOp)), default=PAGE) + 1
+    items = {(("users", "omar", "log"), str(n)): {} for n in range(size)}
+    fetch_all(all_items, PagedStore(items), items, ("users", "omar"))
+    return f"It fetched 0, 3, 100, 205 and {size:,} items, a page at a time."
+
+
+def fetch_all(all_items: Any, store: PagedStore, items: Contents, prefix: tuple[str, ...]) -> None:
+    expected = {(namespace, key) for namespace, key in items if namespace[: len(prefix)] == prefix}
+    state = f"The prefix {prefix} has {len(expected):,} items."
+    got = store.read(state, partial(call, all_items, store, prefix))
+    if not isinstance(got, list):
+        raise Wrong(f"{state} Expected a list of them, got {shown(got)}.")
+    for each in got:
+        if not isinstance(each, Item):
+            cause = " `extend` adds a page's items, and `append` the page." * isinstance(each, list)
             raise Wrong(
-                f"{tried} Expected one flat list of items, and got something else. Do you return "
-                "the list, and `extend` it with each page?"
+                f"{state} Expected one flat list of items, and yours holds a "
+                f"`{type(each).__name__}`.{cause}"
             )
-        keys = [item.key for item in got]
-        if any(item.namespace[1] != user for item in got):
-            raise Wrong(f"{tried} I got other users' items too. Do you search with `prefix`?")
-        if len(set(keys)) < len(keys):
-            raise Wrong(f"{tried} Some came twice. Does `offset` grow by a whole page each time?")
-        if len(keys) != size:
-            raise Wrong(f"{tried} I got {len(keys)}. Do you keep every page, the last included?")
-    return "It fetched 0, 3, 100 and 205 items, a page at a time."
-
-
-def safe_label(label_for: Any) -> str:
-    look_alikes = [f"mei{gap}lin@example.org" for gap in (".", "", "%2E", "%2e", "_dot_", "dot")]
-    look_alikes += [f"mei{chr(code)}lin@example.org" for code in range(32, 127) if code != 46]
-    look_alikes += [f"mei{gap}lin@example.org" for gap in ("__", "--", "..", "._", "_.")]
-    # An id may also look like another id's label, and a short digest collides in a crowd.
-    look_alikes += [str(call(label_for, look_alikes[0])) or "mei", *map(str, range(1000, 3000))]
-    owners: dict[str, Any] = {}
-    for user_id in [207, 702, "kofi", "Kofi", "李梅", "王梅", *look_alikes]:
-        label = call(label_for, user_id)
-        tried = f"For the id {shown(user_id)} I got {shown(label)}"
-        if not isinstance(label, str) or not label or "." in label:
-            raise Wrong(f"{tried}, which a store refuses. A label is a string with no dots.")
-        if call(label_for, str(user_id)) != label:
-            raise Wrong(f"{tried}, then something else. The same id must give the same label.")
-        if owners.setdefault(label, user_id) != user_id:
-            raise Wrong(
-                f"{tried}, and the same for {shown(owners[label])}, so those two would share "
-                "their memories. Whatever stands in for a character, another id may hold it, and "
-                "a digest that is cut short runs out of values."
+    searches = [op for op in store.ops if isinstance(op, SearchOp)]
+    returned = Counter((item.namespace, item.key) for item in got)
+    if strays := sorted(returned.keys() - expected):
+        cause = " Your code did not fetch it in this call, so it is left over from an earlier one."
+        if strays[0] in store.found:
+            cause = (
+                f" Your code searched {shown(searches[0].namespace_prefix)}." if searches else ""
             )
-
-    refuse_builtin_hash(label_for)
-    with refuse_kept_variable(label_for, "Compute the label from the id alone."):
-        call(label_for, uuid.uuid4().hex)
-    return "I tried over 2,000 ids, look-alikes among them, and each got a label of its own."
+        raise Wrong(f"{state} I also got an item from {strays[0][0]}.{cause}")
+    if len(got) == len(returned) == len(expected):
+        return
+    offsets = [str(op.offset) for op in searches]
+    offsets[3:-1] = ["..."] if offsets[4:] else []
+    evidence = f" Your searches had the offsets {', '.join(offsets)}." if searches else ""
+    if len(got) > len(returned):
+        raise Wrong(f"{state} Some came twice.{evidence}")
+    if expected <= store.found:
+        evidence = " Your code fetched them all, and left some out of its result."
+    raise Wrong(f"{state} I got {len(got):,}.{evidence}")
 
 
 def users_with_category(users_with: Any) -> str:
-    store = FreshStore()
-    for namespace in [
+    namespaces = [
         ("users", "mei", "recipes"),
         ("users", "kofi", "recipes"),
         ("users", "noor", "books"),
+        ("users", "omar", "cookbooks"),
+        ("users", "ines", "books-lent"),
+        ("users", "art", "recipes"),
         ("orgs", "bakery", "recipes"),
-    ]:
-        store.put(namespace, "first", {})
-        store.put(namespace, "second", {})
-    for category, expected in [("recipes", ["kofi", "mei"]), ("books", ["noor"]), ("films", [])]:
-        got = call(users_with, store, category)
-        if got != expected:
-            cause = "Return each id once, sorted. It is the second label of the namespace."
-            if isinstance(got, list) and "bakery" in got:
-                cause = "The bakery is an organisation. What should the first label be?"
-            raise Wrong(
-                f"I asked who has {category}. Expected {expected}, got {shown(got)}. {cause}"
-            )
+    ]
+    store = WatchedStore({(place, key): {} for place in namespaces for key in ("first", "second")})
+    for category in ("recipes", "books", "art"):
+        expected = sorted(n[1] for n in namespaces if (n[0], n[2]) == ("users", category))
+        expect_users(users_with, store, len(namespaces) - 1, category, expected)
 
-    readers = [f"reader{number:03}" for number in range(150)]
-    for user in readers:
-        for category in "abcdefg":
-            store.put(("users", user, category), "first", {})
-        store.put(("users", user, "poems"), "first", {})
-    if (got := call(users_with, store, "poems")) != readers:
-        raise Wrong(
-            f"150 users have poems among other things, and I got {len(got)} ids. Where does "
-            "the listing stop, and does it hold only that category?"
-        )
-    return "It finds the users of a category, beyond the first hundred too."
+    everyone = [f"reader{number:03}" for number in range(USERS)]
+    store = WatchedStore(
+        {(("users", user, name), "first"): {} for user in everyone for name in ("books", "poems")}
+    )
+    expect_users(users_with, store, USERS, "poems", everyone)
+    return f"It finds the users of a category, even when there are {USERS:,} of them."
+
+
+def expect_users(
+    users_with: Any, store: WatchedStore, users: int, category: str, expected: list[str]
+) -> None:
+    state = f"I asked who has {category}, among {users:,} users."
+    got = store.read(state, partial(call, users_with, store, category))
+    if got == expected:
+        return
+    compared = f"{state} Expected {shown(expected)}, got {shown(got)}."
+    if not isinstance(got, list):
+        raise Wrong(f"{compared} That is not a list.")
+    if not all(isinstance(user, str) for user in got):
+        raise Wrong(f"{compared} A user's id is one string, the second label of a namespace.")
+    if "bakery" in got:
+        raise Wrong(f"{compared} The bakery is an organisation. What should the first label be?")
+    if set(got) == set(expected):
+        fault = "comes more than once" if len(got) > len(expected) else "is out of order"
+        raise Wrong(f"{compared} The users are right, but an id {fault}.")
+    if not set(got) < set(expected):
+        raise Wrong(compared)
+    cause = ""
+    if store.ops and isinstance(last := store.ops[-1], ListNamespacesOp | SearchOp):
+        (rest,) = store.batch([last._replace(offset=last.offset + last.limit)])
+        if rest:
+            cause = f" Your last call to the store stopped at `limit={last.limit}`, with more left."
+    raise Wrong(f"{state} Expected {len(expected):,} ids, got {len(got):,}.{cause}")
 
 
 CHECKS = {
@@ -181,7 +218,7 @@ CHECKS = {
     "users-with-category": Check(
         users_with_category,
         hints=(
-            "Which of the four lines above comes closest? Where is the user's id in its result?",
+            "Which label of the layout is fixed, which is given, and which may be anything?",
             "Use a prefix with a wildcard for the user. Like `search`, `list_namespaces` has a "
             "`limit` with a default.",
             "The shape:\n\n    found = store.list_namespaces(prefix=(..., ..., ...), limit=...)\n"

@@ -51,11 +51,11 @@ show_steps(result, whole=True)
 # %%
 from langgraph.checkpoint.memory import InMemorySaver
 
-agent = create_agent(model, checkpointer=InMemorySaver())
+chatbot = create_agent(model, checkpointer=InMemorySaver())
 monday = {"configurable": {"thread_id": "monday"}}
 
-agent.invoke({"messages": [{"role": "user", "content": "My name is Ana."}]}, monday)
-result = agent.invoke({"messages": [{"role": "user", "content": "What is my name?"}]}, monday)
+chatbot.invoke({"messages": [{"role": "user", "content": "My name is Ana."}]}, monday)
+result = chatbot.invoke({"messages": [{"role": "user", "content": "What is my name?"}]}, monday)
 show_steps(result, whole=True)
 
 # %% [markdown]
@@ -118,10 +118,10 @@ check("keep-the-thread", make_chatbot)
 # "name = Ana"?
 
 # %%
-checkpoint = agent.get_state(monday)
+checkpoint = chatbot.get_state(monday)
 
 print("The state holds:", list(checkpoint.values))
-print("Checkpoints in this thread:", len(list(agent.get_state_history(monday))))
+print("Checkpoints in this thread:", len(list(chatbot.get_state_history(monday))))
 show_table(
     {"type": message.type, "text": message.text} for message in checkpoint.values["messages"]
 )
@@ -161,11 +161,11 @@ check("read-a-thread", said_in)
 # %% [markdown] minutes=2 essential=true
 # ## A new thread starts from nothing
 #
-# On Tuesday Ana opens a new chat. It is the same agent, with the same checkpointer.
+# On Tuesday Ana opens a new chat. It is the same chatbot, with the same checkpointer.
 
 # %%
 tuesday = {"configurable": {"thread_id": "tuesday"}}
-show_steps(agent.invoke({"messages": [{"role": "user", "content": "What is my name?"}]}, tuesday))
+show_steps(chatbot.invoke({"messages": [{"role": "user", "content": "What is my name?"}]}, tuesday))
 
 # %% [markdown]
 # A thread is a conversation, and a **user** is a person who has many of them. The checkpointer
@@ -222,6 +222,9 @@ def read_memories(runtime: ToolRuntime[Context]) -> str:
 
 # %% [markdown]
 # The **context** says who is calling. Like the `thread_id`, you pass it with every call.
+#
+# To be sure that the name can travel only through the store, we build two agents, neither with a
+# checkpointer. One can only save and the other can only read. The store is all that they share.
 
 # %%
 from langgraph.store.memory import InMemoryStore
@@ -232,14 +235,9 @@ SYSTEM_PROMPT = (
 )
 
 store = InMemoryStore()
-assistant = create_agent(
-    model,
-    tools=[save_memory, read_memories],
-    system_prompt=SYSTEM_PROMPT,
-    context_schema=Context,
-    checkpointer=InMemorySaver(),
-    store=store,
-)
+shared = {"system_prompt": SYSTEM_PROMPT, "context_schema": Context, "store": store}
+writer = create_agent(model, [save_memory], **shared)
+reader = create_agent(model, [read_memories], **shared)
 
 
 def say(agent: Pregel, text: str, *, thread: str, user: str = "ana") -> dict:
@@ -250,23 +248,23 @@ def say(agent: Pregel, text: str, *, thread: str, user: str = "ana") -> dict:
     )
 
 
-show_steps(say(assistant, "My name is Ana.", thread="monday"))
+show_steps(say(writer, "My name is Ana.", thread="monday"))
 
 # %% [markdown]
-# The model asked for `save_memory`, and the agent ran it. Now the question that failed before, in
-# a new thread:
+# The model asked for `save_memory`, and the agent ran it. Now the question that failed before, put
+# on another day to an agent that never heard her:
 
 # %%
-show_steps(say(assistant, "What is my name?", thread="tuesday"))
+show_steps(say(reader, "What is my name?", thread="tuesday"))
 
 # %% [markdown]
 # The name came back through a tool. What will Ben get, from the same agent and the same store?
 
 # %%
-show_steps(say(assistant, "What is my name?", thread="ben-1", user="ben"))
+show_steps(say(reader, "What is my name?", thread="ben-1", user="ben"))
 
 # %% [markdown]
-# Nothing, because the one item in the store is filed under Ana:
+# Nothing, because what the store holds is filed under Ana:
 
 # %%
 show_store(store)
@@ -274,39 +272,35 @@ show_store(store)
 # %% [markdown] minutes=3
 # ## The two are independent, and you want both
 #
-# Neither needs the other. Here are all four combinations. Each agent is told the name, then asked
-# for it in the same thread and in a new one. Which cells of the table can you predict?
+# Neither needs the other, and neither does the other's job. With each kind of memory, Ana gives her
+# name, then asks for it in the same thread and in a new one. Which cells of the table can you predict?
 
 # %%
+setups = {  # the agent that she tells, and the one that she asks
+    "none": (forgetful, forgetful),
+    "a checkpointer": (chatbot, chatbot),
+    "a store": (writer, reader),
+}
+
 rows = []
-for saves_threads in (False, True):
-    for has_store in (False, True):
-        agent = create_agent(
-            model,
-            tools=[save_memory, read_memories] if has_store else [],
-            system_prompt=SYSTEM_PROMPT,
-            context_schema=Context,
-            checkpointer=InMemorySaver() if saves_threads else None,
-            store=InMemoryStore() if has_store else None,
-        )
-        say(agent, "My name is Ana.", thread="monday")
-        same = say(agent, "What is my name?", thread="monday")["messages"]
-        new = say(agent, "What is my name?", thread="tuesday")["messages"]
-        rows.append(
-            {
-                "checkpointer": saves_threads,
-                "store": has_store,
-                "sees the last turn": same[0].text == "My name is Ana.",
-                "name, same thread": "Ana" in same[-1].text,
-                "name, new thread": "Ana" in new[-1].text,
-            }
-        )
+for memory, (told, asked) in setups.items():
+    say(told, "My name is Ana.", thread="thursday")
+    same = say(asked, "What is my name?", thread="thursday")["messages"]
+    new = say(asked, "What is my name?", thread="friday")["messages"]
+    rows.append(
+        {
+            "memory": memory,
+            "sees earlier turns": same[0].text == "My name is Ana.",
+            "name, same thread": "Ana" in same[-1].text,
+            "name, new thread": "Ana" in new[-1].text,
+        }
+    )
 show_table(rows)
 
 # %% [markdown]
-# With only a store, the agent knows Ana's name but not what was said a moment ago, so "make that
+# With only a store, an agent knows Ana's name but not what was said a moment ago, so "make that
 # shorter" would mean nothing to it. With only a checkpointer, it follows the conversation and
-# meets her afresh in each one.
+# meets her afresh in each one. No row is true all the way across. You will build the one that is.
 
 # %% [markdown] minutes=2
 # ## Eight arguments of `create_agent` matter for memory
@@ -326,7 +320,7 @@ show_table(rows)
 # ### An assistant with both
 #
 # Build an assistant from the model, checkpointer and store that you are given, with the tools
-# `save_memory` and `read_memories`. Try it from the table before you scroll up.
+# `save_memory` and `read_memories`. The table of arguments has all that you need.
 
 
 # %% role="starter"
@@ -354,6 +348,7 @@ def make_assistant(
 check("both-memories", make_assistant)
 
 # %% [markdown] role="commentary"
+# This is the missing row: one agent that follows a conversation, and knows Ana in the next one.
 # Taking the three as arguments is a habit worth keeping. A test can pass in empty ones, and
 # production can pass in databases, with no change to the function.
 
@@ -446,11 +441,13 @@ check("thread-per-user", reply_to)
 # - "The `thread_id` is the user's id." It works in a demo. Ask what the prompt looks like after a
 #   year.
 # - "The checkpoint has learned the name." Show the table: it is a transcript.
+# - "Saving and reading take two agents." The lesson splits them only to show that the store carries
+#   the name. `both-memories` builds the usual single one.
 # - People try to understand every line of the two tools. Tell them that lessons 02 to 04 do that.
 #
 # ### What to cut
 #
-# The table of four combinations, then `read-a-thread`.
+# The table that compares the kinds of memory, then `read-a-thread`.
 #
 # ### Discussion
 #

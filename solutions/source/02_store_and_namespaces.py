@@ -22,10 +22,10 @@ from langgraph.store.memory import InMemoryStore
 
 from course_utils import check, expect_error, explore_store, show_hits, show_store
 
-store = InMemoryStore()
+first_store = InMemoryStore()
 
-store.put(("users", "ana"), "profile", {"name": "Ana", "city": "Oslo"})
-print(store.get(("user", "ana"), "profile"))
+first_store.put(("users", "ana"), "profile", {"name": "Ana", "city": "Oslo"})
+print(first_store.get(("user", "ana"), "profile"))
 
 # %% [markdown]
 # `None`, and no error. We wrote to `"users"` and read from `"user"`, and a store cannot tell a typo
@@ -40,7 +40,7 @@ print(store.get(("user", "ana"), "profile"))
 # With the right namespace, `get` returns the item, and your data is in its `.value`.
 
 # %%
-item = store.get(("users", "ana"), "profile")
+item = first_store.get(("users", "ana"), "profile")
 
 print("namespace:", item.namespace)
 print("key:      ", item.key)
@@ -52,8 +52,11 @@ print("It also has:", [name for name in item.dict() if name.endswith("_at")])
 # existed, so code that reads a store always needs a branch for `None`.
 
 # %%
-store.delete(("users", "ana"), "profile")
-print(store.get(("users", "ana"), "profile"))
+first_store.put(("users", "ana"), "draft", {"text": "Dear Ben,"})
+print("Before:", first_store.get(("users", "ana"), "draft").value)
+
+first_store.delete(("users", "ana"), "draft")
+print("After: ", first_store.get(("users", "ana"), "draft"))
 
 # %% [markdown] exercise="namespace-mismatch" minutes=5 bug=true
 # ### Saved, and never found
@@ -256,10 +259,10 @@ check("safe-label", label_for)
 # and drops the repeats. Try to predict each line.
 
 # %%
-print("Owners:        ", store.list_namespaces(max_depth=2))
-print("Ana's:         ", store.list_namespaces(prefix=("users", "ana")))
-print("End in trips:  ", store.list_namespaces(suffix=("trips",)))
-print("Anyone's facts:", store.list_namespaces(prefix=("users", "*", "facts")))
+print("Owners:       ", store.list_namespaces(max_depth=2))
+print("Ana's:        ", store.list_namespaces(prefix=("users", "ana")))
+print("End in facts: ", store.list_namespaces(suffix=("facts",)))
+print("Owned by acme:", store.list_namespaces(prefix=("*", "acme")))
 
 # %% [markdown]
 # The wildcard works only here, not in `search`. One quirk: `InMemoryStore` also lists a namespace
@@ -299,9 +302,11 @@ check("users-with-category", users_with)
 # %% [markdown] minutes=1
 # ## Databases agree on the methods, not on the details
 #
-# These methods are the same on SQLite and Postgres. The order of results is not: within a
-# namespace `InMemoryStore` returns the oldest item first, and the databases the most recently
-# updated. Comparisons in filters differ as well. Sort for yourself when order matters. Lesson 08 tests the differences.
+# These methods are the same on SQLite and Postgres. The order of results is not. Within a namespace,
+# `InMemoryStore` returns the oldest item first and Postgres the most recently updated. SQLite aims
+# for the same as Postgres, but its clock counts whole seconds, and items written within one second
+# come back oldest first. When order matters, save a number or a time in the value and sort by that.
+# Comparisons in filters differ as well. Lesson 08 tests the differences.
 
 # %% [markdown] minutes=3
 # ## Key points

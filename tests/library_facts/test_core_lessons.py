@@ -2,6 +2,7 @@
 
 import sys
 import typing
+from contextlib import closing
 
 import pytest
 from langchain.agents import create_agent
@@ -10,9 +11,11 @@ from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.store.memory import InMemoryStore
+from langgraph.store.sqlite import SqliteStore
 
-from course_utils import ScriptedChatModel, StubEmbeddings, tool_call
+from course_utils import ScriptedChatModel, StubEmbeddings, connect_sqlite, open_store, tool_call
 from course_utils.checking.trials import Context
+from tests.support.servers import new_database
 
 HELLO = {"messages": ["Hello"]}
 THREAD = {"configurable": {"thread_id": "1"}}
@@ -84,6 +87,39 @@ def test_list_namespaces_stops_at_100():
     for number in range(101):
         store.put((str(number),), "key", {})
     assert len(store.list_namespaces()) == 100
+
+
+def keys_after_putting(store, keys):
+    for key in keys:
+        store.put(("notes",), key, {})
+    return "".join(item.key for item in store.search(("notes",)))
+
+
+def test_the_in_memory_store_returns_the_oldest_item_first():
+    assert keys_after_putting(InMemoryStore(), "bcab") == "bca"
+
+
+def test_postgres_returns_the_most_recently_updated_item_first(tmp_path):
+    with new_database("postgres", tmp_path) as url, open_store(url) as store:
+        assert keys_after_putting(store, "bcab") == "bac"
+
+
+def test_sqlite_returns_the_latest_second_first_and_the_oldest_item_first_within_it():
+    with closing(connect_sqlite(":memory:")) as connection:
+        store = SqliteStore(connection)
+        store.put(("clock",), "key", {})
+        assert store.get(("clock",), "key").updated_at.microsecond == 0
+
+        connection.create_function("current_timestamp", 0, lambda: "2030-01-01 00:00:01")
+        assert keys_after_putting(store, "bca") == "bca"
+        connection.create_function("current_timestamp", 0, lambda: "2030-01-01 00:00:02")
+        assert keys_after_putting(store, "zxy") == "zxybca"
+
+
+def test_the_in_memory_store_lists_a_namespace_that_was_only_read_from():
+    store = InMemoryStore()
+    store.get(("users", "nobody"), "key")
+    assert store.list_namespaces() == [("users", "nobody")]
 
 
 def test_the_in_memory_store_ignores_dims():
