@@ -9,9 +9,11 @@ from itertools import pairwise
 from course_utils.analyst.documents import Document
 
 MAX_RESULTS = 5
-# Chinese and Japanese are written without spaces, so each of their characters counts as a word.
-UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+# Vowel signs and tone marks tell words apart in many scripts, and `\w` does not match them.
+MARKS = "".join(c for c in map(chr, range(0x10000)) if unicodedata.category(c)[0] == "M")
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, so each character is a word.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+WORD = re.compile(rf"[{UNSPACED}][{MARKS}]*|(?:[^\W_{UNSPACED}]+[{MARKS}]*)+")
 
 
 def search(documents: Iterable[Document], query: str) -> list[Document]:

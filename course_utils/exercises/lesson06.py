@@ -2,22 +2,27 @@
 
 from course_utils.checking.spec import Check
 from course_utils.exercises import lesson06_agent as agent
+from course_utils.exercises import lesson06_finding as finding
+from course_utils.exercises import lesson06_middleware as middleware
 from course_utils.exercises import lesson06_notes as notes
 from course_utils.exercises.lesson06_catch_up import own_work
 
 CHECKS = {
     "topic-key": Check(
-        own_work(notes.topic_key),
+        own_work(finding.topic_key),
         hints=(
             "Is it easier to list everything that should go, or to pick out what should stay?",
-            "Put the topic in lower case, find its words, and join them. `str.isalnum` knows the "
-            r"letters of every alphabet. So does `\w` in a pattern, but it also takes `_`.",
-            'The shape:\n\n    spaced = "".join(c if ... else " " for c in topic.lower())\n'
+            "Put the topic in lower case, turn every character that is not part of a word into a "
+            "space, and join what `split` finds. The first letter of `unicodedata.category(c)` "
+            "says whether `c` is a letter, a mark or a number.",
+            "The shape:\n\n    def in_word(c):\n"
+            "        return unicodedata.category(c)[0] in ...\n\n"
+            '    spaced = "".join(c if ... else " " for c in topic.lower())\n'
             '    return "-".join(...)',
         ),
     ),
     "find-note": Check(
-        own_work(notes.find_note),
+        own_work(finding.find_note),
         hints=(
             "Which two fields of a note say who it is about?",
             "Drop the score. Ask `search` for five candidates, and test each one's topic and "
@@ -52,18 +57,20 @@ CHECKS = {
         ),
     ),
     "memory-first": Check(
-        own_work(agent.memory_first),
+        own_work(middleware.memory_first),
         hints=(
             "`no_budget` answers some calls itself. Which should yours answer, and with what?",
-            'The query is in `request.tool_call["args"]`. The store and the user id are in '
-            "`request.runtime`. Every path that has no note ends in `await handler(request)`.",
-            'The shape:\n\n    call = request.tool_call\n    if call["name"] == ...:\n'
+            'The query is in `request.tool_call["args"]`, unless the model misnamed it. The store '
+            "and the user id are in `request.runtime`. Every path that has no note ends in "
+            "`await handler(request)`.",
+            'The shape:\n\n    call = request.tool_call\n    query = call["args"].get(...)\n'
+            '    if call["name"] == ... and isinstance(query, str):\n'
             "        note = find_note(request.runtime.store, ..., ...)\n        if note:\n"
             "            return ToolMessage(..., tool_call_id=...)\n    return await ...",
         ),
     ),
     "cite-sources": Check(
-        own_work(agent.cite_sources),
+        own_work(middleware.cite_sources),
         hints=(
             "A read leaves two messages in the thread. Which one names the document, which one "
             "says whether it worked, and what links them?",

@@ -21,6 +21,7 @@
 import re
 import sys
 import tempfile
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -109,21 +110,21 @@ class Context:
     today: date = TODAY
 
 
-async def calls_so_far() -> int:
-    async with research:  # borrows the open connection
-        contents = await research.client.read_resource("research://calls")
+async def calls_so_far(server: "MCPAdapter") -> int:
+    async with server:  # borrows the open connection
+        contents = await server.client.read_resource("research://calls")
     return int(contents[0].text)
 
 
 async def ask(agent: Pregel, text: str, thread: str, user: str = "ana", on: date = TODAY) -> dict:
     """The agent's result for one turn, with the turn's research calls added under "cost"."""
-    before = await calls_so_far()
+    before = await calls_so_far(research)
     result = await agent.ainvoke(
         {"messages": [{"role": "user", "content": text}]},
         {"configurable": {"thread_id": f"{user}-{thread}"}},
         context=Context(user_id=user, today=on),
     )
-    return result | {"cost": await calls_so_far() - before}
+    return result | {"cost": await calls_so_far(research) - before}
 
 
 forgetful = create_agent(model, research_tools, context_schema=Context)
@@ -157,7 +158,7 @@ print(f"Research calls on Monday: {monday['cost']}, on Tuesday: {tuesday['cost']
 # cell**, which you should always run. If your code passes, the project goes on with your code. If
 # not, the cell loads the solution's version without showing it, and you can come back later.
 
-# %% [markdown] minutes=1
+# %% [markdown] minutes=2
 # ## Milestone 1: one topic needs one key
 #
 # The analyst will keep one note for each company, under a key made from its name. But the name is
@@ -170,14 +171,25 @@ for name in ["Korvane Robotics", "korvane  robotics", "Korvane-Robotics."]:
 show_store(store)
 
 # %% [markdown]
-# Three notes, and the research would have been paid for three times.
+# Three notes, and the research would have been paid for three times. So a key should drop case and
+# punctuation. It can also drop too much. These are the Hindi words for "heart" and "lentils", and
+# `\w` matches what Python calls a letter or a digit. What does it keep of each?
+
+# %%
+for word in ["दिल", "दाल"]:
+    print(word, re.findall(r"\w", word), [unicodedata.category(c) for c in word])
+
+# %% [markdown]
+# The same two letters, so a key made of them would file both under one note. Unicode gives every
+# character a **category**, which starts with `L` for a letter, `N` for a number and `M` for a
+# **mark**, such as the vowel signs here. Thai, Tamil and many other scripts need their marks too.
 
 # %% [markdown] exercise="topic-key" minutes=6
 # ### Keys that survive typing
 #
 # `topic_key` returns the topic's words in lower case, joined by single hyphens, so that all three
-# names above become `"korvane-robotics"`. A word is a run of letters or digits, in any alphabet.
-# Everything else, the underscore included, only separates words.
+# names above become `"korvane-robotics"`. A word is a run of letters or digits, in any alphabet,
+# with their marks. Everything else, the underscore included, only separates words.
 
 
 # %% role="starter"
@@ -186,16 +198,19 @@ def topic_key(topic: str) -> str:
 
 
 # %% role="answer"
+import unicodedata
+
+
 def topic_key(topic: str) -> str:
-    words = re.findall(r"[^\W_]+", topic.casefold())
-    return "-".join(words)
+    kept = [c if unicodedata.category(c)[0] in "LMN" else " " for c in topic.casefold()]
+    return "-".join("".join(kept).split())
 
 
 # %% role="check"
 check("topic-key", topic_key)
 
 # %% [markdown] role="commentary"
-# `[^\W_]` is `\w` without the underscore. The tempting `[a-z0-9]` would give every Russian or
+# `str.isalnum` drops marks, as `\w` does. The tempting `[a-z0-9]` would give every Russian or
 # Chinese name the same empty key, so each such note would replace the last. Any rule like this
 # merges some things that differ: ours cannot tell `C++` from `C#`. For companies that is a fair
 # price.
@@ -520,6 +535,10 @@ show_steps(result)
 # there is one, answer the call with `describe(note)`, as a success, and leave the server alone. Let
 # a search with no note, and every other tool call, go ahead.
 #
+# Middleware sees the arguments as the model wrote them, before anything has validated them. A
+# search whose `"query"` is missing should go ahead too: the tool's error tells the model what to
+# mend, where an exception in your code would end the run.
+#
 # The check uses a model that always searches, and counts the calls at a server of its own.
 
 
@@ -533,9 +552,10 @@ async def memory_first(request: ToolCallRequest, handler: Callable) -> ToolMessa
 @wrap_tool_call
 async def memory_first(request: ToolCallRequest, handler: Callable) -> ToolMessage:
     call, runtime = request.tool_call, request.runtime
-    if call["name"] == "search_documents":
-        query = call["args"].get("query", "")
-        if note := find_note(runtime.store, runtime.context.user_id, query):
+    query = call["args"].get("query")
+    if call["name"] == "search_documents" and isinstance(query, str):
+        note = find_note(runtime.store, runtime.context.user_id, query)
+        if note:
             return ToolMessage(describe(note), tool_call_id=call["id"], name=call["name"])
     return await handler(request)
 
@@ -544,7 +564,7 @@ async def memory_first(request: ToolCallRequest, handler: Callable) -> ToolMessa
 check("memory-first", memory_first)
 
 # %% [markdown] role="commentary"
-# Middleware sees the arguments before anything has validated them, hence `.get`. Reads are let
+# `isinstance` covers a query that is missing, and one that is `null` or a list. Reads are let
 # through on purpose: a model that wants a detail which the note left out can still open one of its
 # sources. Keep the prompt too. A model that obeys it gets the same note by a more direct route.
 
@@ -564,8 +584,8 @@ show_steps(tuesday)
 # %% [markdown]
 # Zero. The model did exactly what it did before, and the store answered.
 #
-# The stand-in leaves `aliases` empty, so to try milestone 2 as well, give the analyst the note from
-# that section and ask for the firm by its old name.
+# The stand-in does not pick aliases out of a document, so to try milestone 2 as well, give the
+# analyst the note from that section and ask for the firm by its old name.
 
 # %%
 analyst.store.put(("users", "ana", "notes"), "korvane-robotics", KORVANE)
@@ -627,16 +647,17 @@ def documents_read(messages: list) -> list[str]:
     succeeded = {m.tool_call_id for m in messages if m.type == "tool" and m.status == "success"}
     calls = [call for m in messages if m.type == "ai" for call in m.tool_calls]
     reads = [call for call in calls if call["name"] == "read_document"]
-    return [call["args"]["document_id"] for call in reads if call["id"] in succeeded]
+    return [call["args"].get("document_id") for call in reads if call["id"] in succeeded]
 
 
 @wrap_tool_call
 async def cite_sources(request: ToolCallRequest, handler: Callable) -> ToolMessage:
     call = request.tool_call
-    if call["name"] != "save_note":
-        return await handler(request)
+    cited = call["args"].get("sources")
+    if call["name"] != "save_note" or not isinstance(cited, list):
+        return await handler(request)  # save_note itself refuses sources that are not a list
     read = documents_read(request.state["messages"])
-    sources = [source for source in call["args"].get("sources") or [] if source in read]
+    sources = [source for source in cited if source in read]
     if not sources:
         refusal = "Not saved: the sources must be ids of documents that you read in this thread."
         return ToolMessage(refusal, tool_call_id=call["id"], name=call["name"], status="error")
@@ -701,25 +722,42 @@ bar_chart(costs, title="What each request cost", unit="research calls")
 # Korvane's note looks so like it. Ben pays for Korvane himself, because Ana's notes are in Ana's
 # namespace.
 #
-# A request is free only if it holds a note's whole topic or alias. Ana would pay again for plain
-# "Korvane", for "KVR" unless it was saved as an alias, or for "and" in place of "&". Had she begun
-# with "Korvane Robotics Ltd", the shorter name would have missed too.
+# A search is free only if it holds a note's whole topic or alias. So Ana would pay once more for
+# plain "Korvane", or for "KVR", since her note lists neither.
 
 # %% [markdown] minutes=3
 # ## Talk to your analyst
 #
-# Ask it to research a company, press **New thread** and ask again. Compare the two turns under
-# **Tool calls**, then switch user. Try "What do you know about Korvane Robotics?" too.
+# Ask about a company in your own words, press **New thread** and ask in other words. Watch the
+# count above the chat, then switch user. Try a question, such as "When was Zephrun Aerospace
+# founded?", two companies at once, and one that does not exist. The stand-in answers by quoting the
+# sentences that share most words with your question, so name the company each time.
 #
 # The library also covers Brindlemoor Energy, Brindlemoor Foods, Marrowick & Daughters, Nimbrevik
 # Water, Ombrelune Textiles, Pellucine Optics, Quillowen Biosciences, Sootfinch Materials,
 # Varnhollow Freight and Zephrun Aerospace.
+#
+# `MCPAdapter` also accepts a server object, which needs no subprocess. This chat gets one of its
+# own, so that no other cell adds to its count.
 
 # %%
+from course_utils.analyst.server import build_server
+
+library = MCPAdapter(build_server())
+
+
+async def research_count() -> str:
+    return f"Research calls so far: {await calls_so_far(library)}"
+
+
+store = InMemoryStore(index=index_config(fields=["text"]))
+middleware = [memory_first, cite_sources]
+
 await playground(
-    new_analyst(memory_first, cite_sources),
+    make_analyst(model, await library.list_tools(), store, InMemorySaver(), middleware),
     context=Context,
-    opening=[("ana", 1, "Research Korvane Robotics."), ("ana", 2, "Research korvane robotics.")],
+    status=research_count,
+    opening=[("ana", 1, "What does Korvane Robotics do?"), ("ana", 2, "korvane robotics")],
 )
 
 # %% [markdown] minutes=3
@@ -729,15 +767,13 @@ await playground(
 # `.md` and `.txt` files, and `subject` to something that they mention. Until you do, the cell uses
 # a sample. Sub-folders are read too, up to 500 files of 100 kB each. If you have selected a hosted
 # model, the documents that it reads are sent to it.
-#
-# `MCPAdapter` also accepts a server object, which saves starting a second subprocess.
 
 # %%
 from course_utils.analyst.documents import read_documents
-from course_utils.analyst.server import build_server
 
+minutes = "The drill is on Monday. Tolliver Paper is late again. It now delivers on Fridays."
 sample = Path(tempfile.mkdtemp())
-(sample / "suppliers.txt").write_text("Tolliver Paper delivers on Fridays.", encoding="utf-8")
+(sample / "meeting.txt").write_text(minutes, encoding="utf-8")
 
 folder = sample  # or your own, such as "~/Documents/notes"
 subject = "Tolliver Paper"
@@ -766,7 +802,7 @@ MAX_AGE = timedelta(days=90)
 @wrap_tool_call
 async def fresh_memory_first(request: ToolCallRequest, handler: Callable) -> ToolMessage:
     context = request.runtime.context
-    if query := request.tool_call["args"].get("query"):
+    if isinstance(query := request.tool_call["args"].get("query"), str):
         note = find_note(request.runtime.store, context.user_id, query)
         if note and context.today - date.fromisoformat(note["date"]) > MAX_AGE:
             return await handler(request)
@@ -844,16 +880,16 @@ print(finished.stdout or finished.stderr)
 # aliases out of the profile by itself. It may also forget to save, and then the next thread pays.
 #
 # `memory_first` has limits of its own. It answers every search that mentions a note's topic, even
-# one for something that the note leaves out. And a broad topic answers for too much: after "Research
-# Brindlemoor.", a request for Brindlemoor Foods gets the report on Brindlemoor Energy. A production
-# analyst matches on a company's registration number where it can, and lets the user ask for fresh
-# research.
+# one for something that the note leaves out. And a broad topic answers for too much: if a model
+# files Brindlemoor Energy under plain "Brindlemoor", a search for Brindlemoor Foods gets that note.
+# A production analyst matches on a company's registration number where it can, and lets the user
+# ask for fresh research.
 #
 # To use another MCP server, change the transport, and the tool and argument names in your
 # middleware. In a script, hold the connection with `async with MCPAdapter(...) as research:` inside
 # an `async def main()`, and start that with `asyncio.run(main())`.
 
-# %% [markdown] minutes=3
+# %% [markdown] minutes=2
 # ## Key points
 #
 # - `MCPAdapter` turns a server's tools into LangChain tools. They need `await agent.ainvoke(...)`.

@@ -25,7 +25,7 @@ class Project:
 
     def __init__(self, server):
         self.names = {"__name__": __name__}
-        run_cell("from course_utils.exercises.lesson06_agent import MCPAdapter", self.names)
+        run_cell("from course_utils.exercises.lesson06_middleware import MCPAdapter", self.names)
         for cell in source_of("06").cells:
             if cell.cell_type == "code" and role(cell) in (None, "answer"):
                 run_cell(cell.source, self.names, is_definition)

@@ -96,7 +96,7 @@ def _report(turn: Turn, query: str, text: str) -> str:
 
 
 def _says(text: str, name: str) -> bool:
-    spelt = r"[\W_]*(?:(?:and|of|the) )?".join(split(name))
+    spelt = r"[\W_]*(?:(?:and|of|the) )?".join(map(re.escape, re.split(r"[ &_-]+", name)))
     return bool(re.search(rf"(?i)(?<![a-z\d]){spelt}(?![a-z\d])", text))
 
 
