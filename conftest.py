@@ -1,7 +1,10 @@
-"""Keep tests and nbval runs apart from the settings of whoever starts them."""
+"""Keep tests and nbval runs apart from the settings and files of whoever starts them."""
 
 import os
+import tempfile
 
+import nbval.kernel
+import nbval.plugin
 import pytest
 
 from course_utils.settings import TRACING_SWITCHES, sealed_variables
@@ -23,5 +26,14 @@ def pytest_runtest_makereport(item):
     return report
 
 
-def pytest_configure():
+def pytest_configure(config):
     os.environ.update(dict.fromkeys(TRACING_SWITCHES, "false"))
+    # nbval starts a kernel beside its notebook, which is where a learner's own files are, and has
+    # no option to do otherwise. Each gets an empty folder, as in the build.
+    scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+    config.add_cleanup(scratch.cleanup)
+
+    def kernel_in_an_empty_folder(name, cwd, **options):
+        return nbval.kernel.RunningKernel(name, cwd=tempfile.mkdtemp(dir=scratch.name), **options)
+
+    nbval.plugin.RunningKernel = kernel_in_an_empty_folder
