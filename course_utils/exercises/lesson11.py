@@ -1,17 +1,21 @@
 """Checks and hints for lesson 11: files as memory."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware
 from langchain_core.messages import ToolCall, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.store.base import Op, PutOp, Result
 
-from course_utils.checking.spec import Check, Wrong
-from course_utils.checking.trials import FreshStore, built, call, contents, shown
+from course_utils.checking.spec import Check, Wrong, trying
+from course_utils.checking.trials import FreshStore, built, call, contents, shown, store_with
 from course_utils.models.scripted import ScriptedChatModel, tool_call
 
 # deepagents is slow to import, so the checks import it when they run, and `hint` does not.
+
+OTHER_FILES = ("/draft.md", "/notes/plan.md", "/work/memories/old.md")
 
 
 @dataclass(frozen=True)
@@ -42,11 +46,47 @@ def play(agent: Any, model: ScriptedChatModel, who: Member, thread: str, *calls:
     """One turn in which the agent's model makes these calls, all at once."""
     model.replies[:] = [list(calls), "Done."] if calls else ["Done."]
     model.requests.clear()
-    result = agent.invoke({"messages": "Go."}, {"configurable": {"thread_id": thread}}, context=who)
+    asked = ", ".join(f"`{each['name']}` on {each['args']['file_path']}" for each in calls)
+    tried = f"I ran a turn for {who.user_id}" + (f", with {asked}." if calls else ".")
+    with trying(tried):
+        config = {"configurable": {"thread_id": thread}}
+        result = agent.invoke({"messages": "Go."}, config, context=who)
     if not model.requests:
         raise Wrong("The agent never called the model that I gave it. Is it built on `model`?")
-    prompt = "\n".join(each.text for each in model.requests[0] if each.type == "system")
-    return Turn(prompt, [each.text for each in result["messages"] if isinstance(each, ToolMessage)])
+    if result.get("__interrupt__"):
+        raise Wrong(f"{tried} The agent paused to ask for approval, and did not finish the turn.")
+    results = [each.text for each in result["messages"] if isinstance(each, ToolMessage)]
+    return Turn(_system_prompt(model.requests[0]), results)
+
+
+def _system_prompt(request: Iterable[Any]) -> str:
+    return "\n".join(each.text for each in request if each.type == "system")
+
+
+def _changes(before: dict[Any, Any], after: dict[Any, Any]) -> list[Any]:
+    return sorted(at for at in before | after if before.get(at) != after.get(at))
+
+
+def _lasting(agent: Any, model: ScriptedChatModel, paths: Iterable[str]) -> dict[str, bool]:
+    """Kofi writes these files. Can he read each in a new thread?"""
+    paths = list(paths)
+    play(agent, model, Member("kofi"), "writes", *(write(path, "three hives") for path in paths))
+    results = play(agent, model, Member("kofi"), "reads", *map(read, paths)).results
+    return {path: "three hives" in result for path, result in zip(paths, results, strict=True)}
+
+
+class _TuplesOnly(FreshStore):
+    """The library takes a string for a namespace, and no search then finds what is in it."""
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        ops = list(ops)
+        for op in ops:
+            if isinstance(op, PutOp) and isinstance(op.namespace, str):
+                raise Wrong(
+                    f"Your namespace is the string {shown(op.namespace)}, and has to be a tuple. "
+                    "A single label needs a comma: `(label,)`."
+                )
+        return super().batch(ops)
 
 
 def route_memory_files(make_backend: Any) -> str:
@@ -54,77 +94,90 @@ def route_memory_files(make_backend: Any) -> str:
     from deepagents.backends.protocol import BackendProtocol
 
     if not isinstance(backend := call(make_backend), BackendProtocol):
-        raise Wrong(f"I expected a backend, and got {shown(backend)}. Is it returned?")
-    model, store = ScriptedChatModel(replies=[]), FreshStore()
+        raise Wrong(f"I expected a backend, and got {shown(backend)}.")
+    model, store = ScriptedChatModel(replies=[]), _TuplesOnly()
     agent = create_deep_agent(model, backend=backend, store=store)
-    note, draft = "/memories/bees.md", "/draft.md"
+    routes = [route.rstrip("/") + "/" for route in getattr(backend, "routes", ())]
+    routed = [f"{route}plan.md" for route in routes if route.startswith("/")]
+    note = "/memories/bees.md"
+    paths = dict.fromkeys([note, "/memories/hives/yield.csv", *OTHER_FILES, *routed])
 
-    play(agent, model, Member("kofi"), "1", write(note, "three hives"), write(draft, "half done"))
-    kept, scratch = play(agent, model, Member("kofi"), "2", read(note), read(draft)).results
-    if "three hives" in kept and not contents(store):
-        raise Wrong(
-            f"Kofi's {note} lasted, but no search of the store finds it. Does a `StoreBackend` "
-            "keep it, and is its namespace a tuple? A single label needs a comma: `(label,)`."
-        )
-    if "three hives" not in kept:
-        raise Wrong(
-            f"Kofi wrote {note}. The store holds {shown(sorted(contents(store)))}, and reading the "
-            f"file in a new thread gave {shown(kept)}. Does that path start with your route?"
-        )
-    if "half done" in scratch:
-        raise Wrong(f"{draft} was still there in a new thread. Which backend is the default?")
-    if "three hives" in play(agent, model, Member("mei"), "3", read(note)).results[0]:
-        raise Wrong(
-            f"Kofi's {note} now outlives the thread, but Mei can read it too. "
-            "Does the namespace depend on who is asking?"
-        )
+    for path, lasted in _lasting(agent, model, paths).items():
+        route = next((route for route in routes if path.startswith(route)), None)
+        if path.startswith("/memories/") and not lasted:
+            evidence = f"The store holds {shown(sorted(contents(store)))}."
+            if routes and not route:
+                evidence = f"That path does not start with your route, {shown(routes[0])}."
+            raise Wrong(f"Kofi wrote {path}, and could not read it in a new thread. {evidence}")
+        if lasted and not path.startswith("/memories/"):
+            cause = (
+                f"Your route {shown(route)} took it." if route else "Which backend is the default?"
+            )
+            raise Wrong(f"Kofi wrote {path}, and it was still there in a new thread. {cause}")
+    if not contents(store):
+        raise Wrong(f"Kofi's {note} lasted, but it is not in the store that I gave the agent.")
+    for user in ("mei", "kofi2"):
+        if "three hives" in play(agent, model, Member(user), user, read(note)).results[0]:
+            raise Wrong(
+                f"Kofi's {note} now outlives the thread, but the user {user} can read it too. It "
+                f"is kept in {shown(min(contents(store))[0])}. How does that differ between users?"
+            )
     return "Memory files last and are private, and other files end with the thread."
 
 
 def append_to_memory_file(add_line: Any) -> str:
-    store = FreshStore()
-    # The last key repeats the route's name, which `replace` and `strip` would damage.
-    for user, key, old in [
-        ("kofi", "/bees.md", None),
-        ("mei", "/bees.md", "Two hives"),
-        ("mei", "/more/memories/list.md", "Honey\nWax\n"),
+    store = store_with({(files_of("mei"), f"/{n}.md"): {"content": "Other"} for n in range(12)})
+    for user, key, old, line in [
+        ("kofi", "/bees.md", None, "Buy a smoker"),
+        ("mei", "/bees.md", "Two hives", "Order a queen"),
+        # The key repeats the route's name, which `replace` and `strip` would damage.
+        ("mei", "/more/memories/list.md", "Wax\nHoney\n", "Candles"),
+        ("mei", "/jobs.txt", "  - Feed\n\n  - Inspect\n", "  - Feed"),
     ]:
         if old is not None:
             store.put(files_of(user), key, {"content": old, "encoding": "utf-8"})
-        before = contents(store)
-        call(add_line, store, user, f"/memories{key}", "Buy a smoker")
-        changed = {at: value for at, value in contents(store).items() if before.get(at) != value}
-        tried = f"I added a line to /memories{key} for {user}."
-        if list(changed) != [(files_of(user), key)]:
+        before, place = contents(store), (files_of(user), key)
+        was = "There was no such file." if old is None else f"The file held {old!r}."
+        with trying(was):
+            call(add_line, store, user, f"/memories{key}", line)
+        after = contents(store)
+        tried = f"I added {line!r} to /memories{key} for {user}. {was}"
+        if not (changed := _changes(before, after)):
+            raise Wrong(f"{tried} Nothing in the store changed.")
+        if changed != [place]:
             raise Wrong(
                 f'{tried} The agent looks under the key "{key}" in {files_of(user)}, and you '
-                f"wrote to {shown(list(changed))}. Compare with the store's table above."
+                f"changed {shown(changed)}."
             )
-        if not isinstance(text := changed[files_of(user), key].get("content"), str):
-            raise Wrong(f'{tried} The value needs the text as one string, under "content".')
-        if text.splitlines() != (expected := [*(old or "").splitlines(), "Buy a smoker"]):
-            was = "There was no such file." if old is None else f"It held {old!r}."
+        if not isinstance(text := after.get(place, {}).get("content"), str):
             raise Wrong(
-                f"{tried} {was} Expected the lines {shown(expected)}, got "
-                f"{shown(text.splitlines())}. Is the old text kept, with one line break after it?"
+                f'{tried} The value needs the text as one string, under "content", and is '
+                f"{shown(after.get(place))}."
+            )
+        if text.splitlines() != (expected := [*(old or "").splitlines(), line]):
+            raise Wrong(
+                f"{tried} Expected the lines {shown(expected)}, got {shown(text.splitlines())}."
             )
     return "Files are created and extended where the agent will find them."
 
 
 def shared_handbook(make_agent: Any) -> str:
     model, store, checkpointer = ScriptedChatModel(replies=[]), FreshStore(), InMemorySaver()
+    handbook = ("orgs", "apiary", "files")
     texts = {
         files_of("kofi"): "Kofi keeps bees",
         files_of("mei"): "Mei flies gliders",
-        ("orgs", "apiary", "files"): "Veils are compulsory",
+        handbook: "Veils are compulsory",
         ("orgs", "airfield", "files"): "Log every landing",
     }
     for namespace, text in texts.items():
         store.put(namespace, "/AGENTS.md", {"content": text})
-    store.put(("orgs", "apiary", "files"), "/pay/rates.md", {"content": "Overtime is double"})
+    for key in ("/pay/rates.md", "/old.md", "/leave.md"):
+        store.put(handbook, key, {"content": "Overtime is double"})
     agent = built(make_agent, model, store, checkpointer)
-    if agent.store is not store or agent.checkpointer is not checkpointer:
-        raise Wrong("The agent lacks the store or the checkpointer. Are both passed on?")
+    for name, given in [("store", store), ("checkpointer", checkpointer)]:
+        if getattr(agent, name) is not given:
+            raise Wrong(f"The agent lacks the {name} that I gave you. Is it passed on?")
 
     for who in (Member("kofi", "apiary"), Member("mei", "airfield")):
         prompt = play(agent, model, who, who.user_id).prompt
@@ -132,69 +185,100 @@ def shared_handbook(make_agent: Any) -> str:
         if (got := [text for text in texts.values() if text in prompt]) != expected:
             raise Wrong(
                 f"{who.user_id} of {who.org_id} began a thread. Expected {shown(expected)} in the "
-                f"prompt, and found {shown(got)}. Are both files in `memory=`, and does each "
-                "route build its namespace from the context?"
+                f"prompt, from the key /AGENTS.md in the table's two namespaces, and found "
+                f"{shown(got)}."
             )
 
     before = contents(store)
-    paths = ("/handbook/AGENTS.md", "/handbook/pay/new.md", "/handbook/rota.csv", "/draft.md")
-    calls = [write(path, "No rules") for path in paths]
-    calls += [write("/memories/hives.md", "Three"), read("/handbook/pay/rates.md")]
+    calls = [
+        *(
+            write(f"/handbook/{name}", "No rules")
+            for name in ("AGENTS.md", "pay/new.md", "rota.csv")
+        ),
+        tool_call("edit_file", file_path="/handbook/leave.md", old_string="double", new_string="x"),
+        tool_call("delete", file_path="/handbook/old.md"),
+        read("/handbook/pay/rates.md"),
+    ]
     rates = play(agent, model, Member("kofi"), "kofi-2", *calls).results[-1]
-    changed = sorted(at for at, value in contents(store).items() if before.get(at) != value)
-    if any(key == "/draft.md" for _, key in changed):
-        raise Wrong("/draft.md went to the store, so it would last. Which backend is the default?")
-    if shared := [f"/handbook{key}" for namespace, key in changed if namespace[0] == "orgs"]:
+    if changed := [f"/handbook{key}" for _, key in _changes(before, contents(store))]:
         raise Wrong(
-            f"The model tried to write in the handbook, and changed {shown(shared)}. "
-            "Does a permission deny writes to everything below that folder?"
+            f"The model tried to write, edit and delete in the handbook, and changed "
+            f"{shown(changed)}. What denies writes to everything below that folder?"
         )
-    if changed != [(files_of("kofi"), "/hives.md")]:
-        raise Wrong("The agent could not save /memories/hives.md. Is the permission too wide?")
     if "Overtime" not in rates:
-        raise Wrong(f"Reading a page of the handbook gave {shown(rates)}. Deny only writing.")
+        raise Wrong(f"The model read /handbook/pay/rates.md, which exists, and got {shown(rates)}.")
+
+    keys = ["/hives.md", "/hives/yield.csv"]
+    lasted = _lasting(agent, model, [*(f"/memories{key}" for key in keys), *OTHER_FILES])
+    if kept := [path for path in OTHER_FILES if lasted[path]]:
+        raise Wrong(f"Kofi wrote {kept[0]}, and it was still there in a new thread.")
+    for key in keys:
+        if (files_of("kofi"), key) not in contents(store):
+            raise Wrong(f"Kofi's agent wrote /memories{key}, and it is not in {files_of('kofi')}.")
+        if not lasted[f"/memories{key}"]:
+            raise Wrong(f"Kofi's agent saved /memories{key}, and could not read it back.")
     return "Each prompt has the right two files, and the handbook can be read but not changed."
 
 
 def reload_memory_file(fresh_memory: Any) -> str:
     from deepagents import create_deep_agent
+    from deepagents.backends import CompositeBackend, StateBackend, StoreBackend
 
     if not isinstance(fresh_memory, AgentMiddleware):
         raise Wrong("`fresh_memory` is not middleware. Is `@dynamic_prompt` above it?")
     model, store = ScriptedChatModel(replies=[]), FreshStore()
+    files = StoreBackend(namespace=lambda runtime: files_of(runtime.context.user_id))
+    own = ["Answer in rhyme.", "Never mention wasps."]
     agent = create_deep_agent(
         model,
-        system_prompt="Answer in rhyme.",
+        system_prompt="\n\n".join(own),
+        backend=CompositeBackend(default=StateBackend(), routes={"/memories/": files}),
         middleware=[fresh_memory],
         checkpointer=InMemorySaver(),
         store=store,
     )
 
-    def prompt_for(user: str) -> str:
-        prompt = play(agent, model, Member(user), user).prompt
-        if "Answer in rhyme." not in prompt:
+    def prompt_for(user: str, state: str, *calls: ToolCall) -> str:
+        """The system prompt of a turn's last model call."""
+        with trying(state):
+            play(agent, model, Member(user), user, *calls)
+        prompt = _system_prompt(model.requests[-1])
+        if not all(line in prompt for line in own):
             raise Wrong(
-                f"The agent's own system prompt is gone for {user}: the model got {shown(prompt)}. "
-                "What you return replaces it, so include `request.system_prompt`."
+                f"{state} The agent's own system prompt is gone, or part of it: the model got "
+                f"{shown(prompt)}. What you return replaces it, so include `request.system_prompt`."
             )
         return prompt
 
-    store.put(files_of("kofi"), "/AGENTS.md", {"content": "Keeps bees"})
-    if "Keeps bees" not in (got := prompt_for("kofi")):
+    lines = ["Keeps bees", *(f"Hive {number:03} is doing well" for number in range(200))]
+    store.put(files_of("kofi"), "/diary.md", {"content": "Stung on Tuesday"})
+    store.put(files_of("kofi"), "/AGENTS.md", {"content": "\n".join(lines), "encoding": "utf-8"})
+    state = 'Kofi\'s /memories/AGENTS.md begins with "Keeps bees".'
+    if "Keeps bees" not in (got := prompt_for("kofi", state)):
         raise Wrong(
-            f'Kofi\'s /memories/AGENTS.md says "Keeps bees", and the prompt was {shown(got)}. '
-            "Under which namespace and key is that file stored?"
+            f'{state} It is stored under the key "/AGENTS.md" in {files_of("kofi")}, and the '
+            f"prompt was {shown(got)}."
         )
     if "'content':" in got or '"content":' in got:
         raise Wrong(f"The prompt holds a whole dictionary: {shown(got)}. Which field is the text?")
+    if missing := [line for line in lines if line not in got]:
+        raise Wrong(f"{state} Of its {len(lines)} lines, {len(missing)} are not in the prompt.")
+    if "Stung" in got:
+        raise Wrong("Kofi also has /memories/diary.md, and its text was in the prompt too.")
+    if "Keeps" in prompt_for("mei", "Mei has no /memories/AGENTS.md."):
+        raise Wrong("Mei has no file, and was sent Kofi's.")
+
     store.put(files_of("kofi"), "/AGENTS.md", {"content": "Keeps goats"})
-    if "Keeps goats" not in (got := prompt_for("kofi")) or "Keeps bees" in got:
-        raise Wrong(
-            f'I changed the file to "Keeps goats", and the next prompt was {shown(got)}. '
-            "Is the store read on every call?"
-        )
-    if "Keeps" in prompt_for("mei"):
-        raise Wrong("Mei has no file, and was sent Kofi's. Whose namespace do you read?")
+    state = 'Between two turns I changed Kofi\'s file to "Keeps goats".'
+    if "Keeps goats" not in (got := prompt_for("kofi", state)) or "Keeps bees" in got:
+        raise Wrong(f"{state} Expected that and not the old text, got {shown(got)}.")
+    state = 'In the middle of a turn the agent changed Kofi\'s file to "Keeps hens".'
+    got = prompt_for("kofi", state, write("/memories/AGENTS.md", "Keeps hens"))
+    if "Keeps hens" not in got or "Keeps goats" in got:
+        raise Wrong(f"{state} The turn's next model call was sent {shown(got)}.")
+    store.delete(files_of("kofi"), "/AGENTS.md")
+    if "Keeps" in (got := prompt_for("kofi", "I deleted Kofi's file.")):
+        raise Wrong(f"I deleted Kofi's file, and the next prompt was still {shown(got)}.")
     return "Each model call gets the agent's own prompt and that user's file as it is now."
 
 

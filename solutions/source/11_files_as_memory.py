@@ -21,6 +21,7 @@
 # The files need not be on any disk. A **backend** is the object that decides where they are kept.
 
 # %%
+import uuid
 from dataclasses import dataclass
 
 from deepagents import create_deep_agent
@@ -65,10 +66,11 @@ def new_agent(model: BaseChatModel, **options: object) -> Pregel:
 
 
 # %%
-def say(agent: Pregel, text: str, *, thread: str, user: str = "ana") -> dict:
+def say(agent: Pregel, text: str, *, thread: str | None = None, user: str = "ana") -> dict:
+    """One turn. Unless you name a thread, it is the first of a new one."""
     return agent.invoke(
         {"messages": [{"role": "user", "content": text}]},
-        {"configurable": {"thread_id": thread}, "recursion_limit": 50},
+        {"configurable": {"thread_id": thread or uuid.uuid4().hex}, "recursion_limit": 50},
         context=Context(user_id=user),
     )
 
@@ -88,8 +90,8 @@ show_steps(say(new_agent(reader), f"Read {TRIP}.", thread="tuesday"))
 # It is not. The default backend is `StateBackend`, which keeps files in the thread's state, beside
 # the messages. They are short-term memory, whatever the folder is called.
 
-# %% [markdown] minutes=4
-# ## A route sends one folder to the store
+# %% [markdown] minutes=5
+# ## A route sends a folder to the store
 #
 # `StoreBackend` keeps files in the store. You seldom want all of them there, because an agent also
 # writes drafts and scratch work. `CompositeBackend` picks a backend by the start of the path.
@@ -97,7 +99,8 @@ show_steps(say(new_agent(reader), f"Read {TRIP}.", thread="tuesday"))
 # ```mermaid
 # flowchart LR
 #     tools["write_file<br>read_file"] --> route{"Composite<br>Backend"}
-#     route -- "/memories/..." --> store[("StoreBackend<br>every thread")]
+#     route -- "/memories/..." --> own[("StoreBackend<br>this user's threads")]
+#     route -- "/team/..." --> shared[("StoreBackend<br>everyone's threads")]
 #     route -- "any other path" --> state["StateBackend<br>this thread"]
 # ```
 #
@@ -115,7 +118,10 @@ def user_files(runtime: Runtime[Context]) -> tuple[str, ...]:
 
 backend = CompositeBackend(
     default=StateBackend(),
-    routes={"/memories/": StoreBackend(namespace=user_files)},
+    routes={
+        "/memories/": StoreBackend(namespace=user_files),
+        "/team/": StoreBackend(namespace=lambda runtime: ("team", "files")),
+    },
 )
 say(new_agent(writer, backend=backend), SAVE_TRIP, thread="wednesday")
 show_steps(say(new_agent(reader, backend=backend), f"Read {TRIP}.", thread="thursday"))
@@ -128,8 +134,23 @@ show_steps(say(new_agent(reader, backend=backend), f"Read {TRIP}.", thread="thur
 show_steps(say(new_agent(reader, backend=backend), f"Read {TRIP}.", thread="ben-1", user="ben"))
 
 # %% [markdown]
-# He has a `/memories/` of his own, and it is empty. The model chooses the path and your code
-# chooses the namespace, just as with keys in lesson 04.
+# He has a `/memories/` of his own, and it is empty. The other route's namespace is the same for
+# everybody. If Ana leaves a note under `/team/`, can Ben read that?
+
+# %%
+LUNCH = "/team/lunch.md"
+SAVE_LUNCH = f"Note in {LUNCH} that the team lunch is on Friday."
+team_writer = scripted_when_offline(
+    tool_call("write_file", file_path=LUNCH, content="Team lunch on Friday."), "Done."
+)
+team_reader = scripted_when_offline(tool_call("read_file", file_path=LUNCH), "I have looked.")
+
+say(new_agent(team_writer, backend=backend), SAVE_LUNCH)
+show_steps(say(new_agent(team_reader, backend=backend), f"Read {LUNCH}.", user="ben"))
+
+# %% [markdown]
+# He can. The model chooses the path and your code chooses the namespace, just as with keys in
+# lesson 04, and it is the namespace that decides who shares a file.
 #
 # Older tutorials pass a function as the backend, and give each backend the runtime. That form has
 # been removed:
@@ -139,34 +160,6 @@ from course_utils import expect_error
 
 with expect_error():
     new_agent(reader, backend=lambda runtime: StateBackend(runtime))
-
-# %% [markdown] exercise="route-memory-files" minutes=5 bug=true
-# ### Two silent mistakes in one backend
-#
-# This backend raises no error, and has two faults. Run the check to see the first, mend it, and
-# run the check again. Files under `/memories/` must outlive the thread and be private to each user.
-# All other files must end with the thread.
-
-
-# %% role="starter"
-def make_backend() -> CompositeBackend:
-    memories = StoreBackend(namespace=lambda runtime: ("assistant", "files"))
-    return CompositeBackend(default=StateBackend(), routes={"memories/": memories})
-
-
-# %% role="answer"
-def make_backend() -> CompositeBackend:
-    memories = StoreBackend(namespace=lambda runtime: ("users", runtime.context.user_id, "files"))
-    return CompositeBackend(default=StateBackend(), routes={"/memories/": memories})
-
-
-# %% role="check"
-check("route-memory-files", make_backend)
-
-# %% [markdown] role="commentary"
-# Every path starts with a slash, so the route `"memories/"` matched nothing, and the files went to
-# the default backend. That fault hid the worse one: with a fixed namespace, all users share one
-# folder. Test memory in a second thread and then as a second user.
 
 # %% [markdown] minutes=2
 # ## A file is one item in the store
@@ -236,15 +229,15 @@ ABOUT_ANA = "- The user lives in Oslo.\n- The user is allergic to nuts.\n"
 store.put(("users", "ana", "files"), "/AGENTS.md", {"content": ABOUT_ANA})
 
 
-def memory_in_prompt(thread: str, user: str = "ana") -> str:
+def memory_in_prompt(thread: str | None = None, user: str = "ana") -> str:
     recorder = ScriptedChatModel(replies=["Hello."])
     say(new_agent(recorder, backend=backend, memory=[PROFILE]), "Hi.", thread=thread, user=user)
     system_prompt = recorder.requests[0][0].text
     return system_prompt.partition("<agent_memory>")[2].partition("</agent_memory>")[0].strip()
 
 
-print(f"Ana:\n{memory_in_prompt('friday')}\n")
-print(f"Ben:\n{memory_in_prompt('ben-2', user='ben')}")
+print(f"Ana:\n{memory_in_prompt()}\n")
+print(f"Ben:\n{memory_in_prompt(user='ben')}")
 
 # %% [markdown]
 # Ana's has the whole file, and not the trip note, which was not listed. Ben has no such file, and
@@ -258,12 +251,41 @@ from course_utils import get_chat_model
 
 assistant = new_agent(get_chat_model(), backend=backend, memory=[PROFILE])
 for user in ("ana", "ben"):
-    result = say(assistant, "Where do I live?", thread=f"{user}-3", user=user)
+    result = say(assistant, "Where do I live?", user=user)
     print(f"{user}: {result['messages'][-1].text}")
 
 # %% [markdown]
 # A memory file is sent in full with every model call, so keep it short. Put the rest in other
 # files, and mention them in the memory file so that the model knows where to look.
+
+# %% [markdown] exercise="route-memory-files" minutes=5 bug=true
+# ### Two silent mistakes in one backend
+#
+# Another assistant lists its profile in `memory=`, and the file is never there in a new thread. Its
+# backend raises no error, and has two faults. Run the check to see the first, mend it, and run the
+# check again. Files under `/memories/` must outlive the thread and be private to each user. All
+# other files must end with the thread.
+
+
+# %% role="starter"
+def make_backend() -> CompositeBackend:
+    memories = StoreBackend(namespace=lambda runtime: ("assistant", "files"))
+    return CompositeBackend(default=StateBackend(), routes={"memories/": memories})
+
+
+# %% role="answer"
+def make_backend() -> CompositeBackend:
+    memories = StoreBackend(namespace=lambda runtime: ("users", runtime.context.user_id, "files"))
+    return CompositeBackend(default=StateBackend(), routes={"/memories/": memories})
+
+
+# %% role="check"
+check("route-memory-files", make_backend)
+
+# %% [markdown] role="commentary"
+# Every path starts with a slash, so the route `"memories/"` matched nothing, and the files went to
+# the default backend. That fault hid the worse one: with a fixed namespace, all users share one
+# folder. Test memory in a second thread and then as a second user.
 
 # %% [markdown] minutes=2
 # ## A permission keeps the agent from writing
@@ -276,9 +298,9 @@ for user in ("ana", "ben"):
 # %%
 from deepagents import FilesystemPermission
 
-read_only = FilesystemPermission(operations=["write"], paths=["/memories/**"], mode="deny")
-guarded = new_agent(writer, backend=backend, permissions=[read_only])
-show_steps(say(guarded, SAVE_TRIP, thread="saturday"))
+read_only = FilesystemPermission(operations=["write"], paths=["/team/**"], mode="deny")
+guarded = new_agent(team_writer, backend=backend, permissions=[read_only])
+show_steps(say(guarded, SAVE_LUNCH, user="ben"))
 
 # %% [markdown]
 # The write was refused, and the model was told so. (Our script says "Done." regardless, which is
@@ -344,22 +366,29 @@ check("shared-handbook", make_agent)
 # %% [markdown] role="commentary"
 # Both files have the key `/AGENTS.md`, so two routes must never share a namespace. The permission
 # binds only the built-in file tools. Your own code can still update the handbook with `put`, and
-# so could any tool that you write.
+# so could any tool that you write. And as `**` passes over names that start with a dot, the agent
+# can still create `/handbook/.notes`, which is not in `memory=` and so reaches no prompt by itself.
 
 # %% [markdown] minutes=3
 # ## A thread loads its memory files once
 #
-# Ana's Friday thread is still open. In another thread she says that she has moved, and the agent
-# changes one line with `edit_file`. What does Friday's thread have in its prompt on its next turn?
+# Ana starts a thread on Friday and leaves it open. In another thread she says that she has moved,
+# and the agent changes one line with `edit_file`. What does Friday's thread have in its prompt on
+# its next turn?
 
 # %%
+# Start from the same place on every run.
+store.put(("users", "ana", "files"), "/AGENTS.md", {"content": "- The user lives in Oslo.\n"})
+checkpointer.delete_thread("friday")
+print(f"Friday's thread, first turn:\n{memory_in_prompt('friday')}\n")
+
 editor = scripted_when_offline(
     tool_call("edit_file", file_path=PROFILE, old_string="Oslo", new_string="Bergen"), "Updated."
 )
-say(new_agent(editor, backend=backend, memory=[PROFILE]), "I moved to Bergen.", thread="sunday")
+say(new_agent(editor, backend=backend, memory=[PROFILE]), "I moved to Bergen.")
 
-print(f"A new thread:\n{memory_in_prompt('next-monday')}\n")
-print(f"Friday's thread:\n{memory_in_prompt('friday')}")
+print(f"A new thread:\n{memory_in_prompt()}\n")
+print(f"Friday's thread, next turn:\n{memory_in_prompt('friday')}")
 
 # %% [markdown]
 # Still Oslo. The files are read on a thread's first turn and kept in its checkpoint. That keeps the
@@ -432,7 +461,7 @@ show_steps(say(assistant, "Where do I live?", thread="friday"))
 # - ask: With the lesson's backend, the agent writes `/notes/plan.md`. Where can it read that file?
 #   options:
 #     - text: In any of this user's threads
-#       why: Only paths under `/memories/` are routed to the store.
+#       why: Only paths under `/memories/` and `/team/` are routed to the store.
 #     - text: In later turns of the same thread
 #       right: true
 #       why: No route matches, so it goes into the state, which the checkpointer keeps for that thread.

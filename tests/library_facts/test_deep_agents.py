@@ -103,6 +103,15 @@ def test_denying_writes_covers_editing_and_deleting():
     assert list(contents(store).values()) == [{"content": "bees"}]
 
 
+def test_two_stars_miss_names_that_start_with_a_dot_and_the_folder_cannot_be_deleted():
+    rule = FilesystemPermission(operations=["write"], paths=["/memories/**"], mode="deny")
+    agent, model, store = deep_agent(backend=routed(), permissions=[rule])
+    store.put(files_of("kofi"), "/AGENTS.md", {"content": "bees"})
+    play(agent, model, KOFI, "1", tool_call("delete", file_path="/memories"))
+    play(agent, model, KOFI, "2", write("/memories/.hidden", "wasps"))
+    assert sorted(key for _, key in contents(store)) == ["/.hidden", "/AGENTS.md"]
+
+
 def test_of_two_overlapping_edits_one_is_lost():
     class Overlapping(FreshStore):
         def put(self, namespace, key, value):
