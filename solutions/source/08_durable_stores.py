@@ -4,10 +4,10 @@
 #     title: Durable stores
 #     summary: Keep memories and threads in a database, so that they outlive the process.
 #     objectives:
-#       - keep a store and a checkpointer in SQLite, and read both from another process
-#       - resume a failed run without repeating its finished steps
+#       - keep a store and a checkpointer in SQLite, and find your own fact after a restart
+#       - resume a run that failed or was killed, and say which steps can still happen twice
 #       - write tools that lose nothing when they run at the same time
-#       - move to Postgres, call a store from async code, and let memories expire
+#       - let memories expire, and move to Postgres
 #     prerequisites: ["04", "05", "07"]
 # ---
 
@@ -53,40 +53,44 @@ def recall(runtime: ToolRuntime[Context]) -> dict | str:
     return dict(sorted((item.key, item.value["value"]) for item in items)) or "Nothing is saved."
 
 
-store = InMemoryStore()
-store.put(FACTS, "city", {"value": "Oslo"})
+in_memory = InMemoryStore()
+in_memory.put(FACTS, "city", {"value": "Oslo"})
 
 # %% [markdown]
 # A deployment, a crash or a second web worker all mean a new Python process. `in_new_process`
-# starts a real one, runs some code in it and prints what came out. What will it find?
+# starts a real one, runs some code in it and returns what it printed. What will it find?
 
 # %%
 import subprocess
 import sys
 
 
-def in_new_process(code: str, *arguments: str) -> None:
+def in_new_process(code: str, *arguments: str) -> str:
     command = [sys.executable, "-X", "utf8", "-c", code, *arguments]
     done = subprocess.run(command, input="", capture_output=True, encoding="utf-8")
-    print(done.stderr if done.returncode else done.stdout, end="")
+    return (done.stderr if done.returncode else done.stdout).strip()
 
 
-print("This process:", [item.value for item in store.search(FACTS)])
-in_new_process("""
+LOOK_FOR_FACTS = """
 from langgraph.store.memory import InMemoryStore
-print("A new process:", InMemoryStore().search(("users", "ana", "facts")))
-""")
+print(InMemoryStore().search(("users", "ana", "facts")))
+"""
+print("This process:", [item.value for item in in_memory.search(FACTS)])
+print("A new process:", in_new_process(LOOK_FOR_FACTS))
 
 # %% [markdown]
 # Nothing. The memory was long-term only in the sense that it crossed threads. To cross processes
 # it has to be **durable**: written to a disk before `put` returns.
 
-# %% [markdown] minutes=5
+# %% [markdown] minutes=3
 # ## SQLite keeps facts and threads in a file
 #
 # SQLite is a database in one file, with no server to run. `SqliteStore` has the methods that you
-# know, and `SqliteSaver` is the matching checkpointer. Many tutorials open them like this.
-# (`new_file` gives a fresh path in a temporary folder, so that you can run any cell again.)
+# know. `SqliteSaver` is the matching checkpointer, which opens in the same way and can share the
+# file. Many tutorials open them like this.
+#
+# (`new_file` gives a fresh path in a temporary folder, so that each experiment starts empty
+# however often you run it. In the next section you get a file that stays.)
 
 # %%
 import atexit
@@ -115,14 +119,15 @@ with expect_error():
 # else. `setup()` creates its tables, and does nothing if they are there already. If you leave it
 # out, `SqliteStore` calls it on first use.
 #
-# The tools do not change at all. Only `store=` and `checkpointer=` do.
+# The tools do not change at all, only what is passed as `store=`. Ana speaks in one block, and
+# asks in another, on a new connection. Does the assistant know?
 
 # %%
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.store.base import BaseStore
 
 
-def say(text: str, thread: str, store: BaseStore, saver: BaseCheckpointSaver) -> dict:
+def say(text: str, thread: str, store: BaseStore, saver: BaseCheckpointSaver | None = None) -> dict:
     assistant = create_agent(
         model,
         tools=[remember, recall],
@@ -138,49 +143,69 @@ def say(text: str, thread: str, store: BaseStore, saver: BaseCheckpointSaver) ->
     )
 
 
-path = new_file()
-with SqliteStore.from_conn_string(path) as store, SqliteSaver.from_conn_string(path) as saver:
+anas_file = new_file()
+with SqliteStore.from_conn_string(anas_file) as store:
     store.setup()
-    result = say("I live in Oslo.", "monday", store, saver)
+    say("I live in Oslo.", "monday", store)
+
+with SqliteStore.from_conn_string(anas_file) as store:
+    result = say("Where do I live?", "tuesday", store)
 show_steps(result)
 
 # %% [markdown]
-# Both connections are closed now. A new process gets nothing but the file's path. Can it read the
-# fact, and Monday's conversation? While it is there, it saves a fact of its own.
+# It does. The second store is a new object, and all that it shares with the first is the file.
+
+# %% [markdown] minutes=3
+# ## Your own fact survives a restart
+#
+# Now try it with a process that really ends: this kernel. **Replace the sentence in the next cell
+# with one of your own**, and run it. It goes into `my_memory.db`, beside this notebook. That file is
+# yours. The lesson only ever adds to it, and a sentence that is already there is left as it is.
 
 # %%
-OTHER_PROGRAM = """
-import sys
-from langgraph.checkpoint.sqlite import SqliteSaver
-from langgraph.store.sqlite import SqliteStore
+my_fact = "I am learning to play the cello."
 
-path, facts = sys.argv[1], ("users", "ana", "facts")
-with SqliteStore.from_conn_string(path) as store, SqliteSaver.from_conn_string(path) as saver:
-    print("Facts:", [item.value for item in store.search(facts)])
-    checkpoint = saver.get({"configurable": {"thread_id": "monday"}})
-    print("Monday began with:", checkpoint["channel_values"]["messages"][0].text)
-    store.put(facts, "sister", {"value": "Maya"})
-"""
-in_new_process(OTHER_PROGRAM, path)
+# A random name that lasts as long as this kernel, to tell afterwards which kernel saved what.
+this_kernel = globals().get("this_kernel") or uuid.uuid4().hex
+
+with SqliteStore.from_conn_string("my_memory.db") as store:
+    if store.get(("me",), my_fact):
+        print("Already in my_memory.db:", my_fact)
+    else:
+        store.put(("me",), my_fact, {"saved_by": this_kernel})
+        print("Saved in my_memory.db:", my_fact)
 
 # %% [markdown]
-# It read both, and it has ended. Nobody has told the assistant in this kernel about a sister.
-
-# %%
-with SqliteStore.from_conn_string(path) as store, SqliteSaver.from_conn_string(path) as saver:
-    result = say("Who is my sister?", "tuesday", store, saver)
-show_steps(result)
-
-# %% [markdown]
-# The processes come and go, and the file is all that they share.
+# 1. Choose **Kernel > Restart Kernel**. Every variable is now gone, `my_fact` among them.
+# 2. Run the next cell and no other. It needs nothing from the cells above, and saves nothing.
 #
 # ```mermaid
-# flowchart TB
-#     kernel["This kernel<br>I live in Oslo."] -- "writes" --> file
-#     file[("One SQLite file<br>store: facts by user<br>checkpoints: messages by thread")]
-#     file <-- "reads Oslo, writes Maya" --> other["A new process"]
-#     file -- "reads Maya" --> again["This kernel, later<br>Who is my sister?"]
+# flowchart LR
+#     before["This kernel"] -- "put" --> file[("my_memory.db")]
+#     file -- "search" --> after["The kernel after<br>the restart"]
+#     before -. "variables are lost" .-x after
 # ```
+
+# %%
+from langgraph.store.sqlite import SqliteStore
+
+with SqliteStore.from_conn_string("my_memory.db") as store:
+    mine = store.search(("me",), limit=1000)
+
+for item in sorted(mine, key=lambda item: item.key):
+    if item.value["saved_by"] == globals().get("this_kernel"):
+        print("Saved by this kernel, so restart it and look again:", item.key)
+    else:
+        print("Saved by an earlier kernel, and still here:", item.key)
+if not mine:
+    print("my_memory.db is empty. Choose Run > Run All Above Selected Cell, then restart again.")
+
+# %% [markdown]
+# If it says "an earlier kernel", your sentence has outlived the process that wrote it, and it will
+# be there tomorrow too. To start afresh, delete `my_memory.db` in the file browser.
+#
+# **To carry on, click this paragraph and choose Run > Run All Above Selected Cell.** That brings back
+# the tools and imports that the rest of the lesson needs, and leaves your fact as it is.
 
 # %% [markdown] exercise="answer-from-file" minutes=5 bug=true
 # ### One turn, from a file
@@ -265,15 +290,78 @@ for name, retry_input in [("invoke(request, config)", request), ("invoke(None, c
         booking_graph(saver, log, mail_is_up=False).invoke(request, config)
     with SqliteSaver.from_conn_string(bookings) as saver:
         graph = booking_graph(saver, log, mail_is_up=True)
-        waiting = graph.get_state(config).next
+        waiting = [task.name for task in graph.get_state(config).tasks]
         graph.invoke(retry_input, config)
     rows.append({"waiting to run": waiting, "retry": name, "what happened": log})
 show_table(rows)
 
 # %% [markdown]
 # Sending the request again starts the graph again, and Ana gets two tables. `None` means "no new
-# input, carry on", and runs only what `get_state(config).next` says is waiting. The step that
-# failed runs again from its first line, so whatever it does must be safe to do twice.
+# input, carry on", and picks up at the step that `get_state(config).tasks` says is unfinished.
+
+# %% [markdown] minutes=3
+# ## A killed process needs `durability="sync"`
+#
+# An exception is a gentle failure: the graph finishes saving before you see it. A process that is
+# killed, or runs out of memory, gets no such chance. And by default, `durability="async"`, a step's
+# checkpoint is written in the background while the next step is already running.
+#
+# Here is the same graph as a worker program that dies in the step that you name. Its disk has an
+# **artificial delay**, so that the unlucky timing happens on every run.
+
+# %%
+WORKER = """
+import os, sys, time
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.graph import START, MessagesState, StateGraph
+
+path, durability, dies_in = sys.argv[1:]
+
+class SlowSaver(SqliteSaver):
+    def cursor(self, transaction=True):
+        time.sleep(1 if transaction else 0)  # ARTIFICIAL DELAY before each write
+        return super().cursor(transaction)
+
+def book(state):
+    print("booked", flush=True)
+    if dies_in == "book":
+        os._exit(0)  # ends the process at once, with no clean-up, as a kill does
+
+def confirm(state):
+    os._exit(0)
+
+builder = StateGraph(MessagesState).add_sequence([book, confirm]).add_edge(START, "book")
+with SlowSaver.from_conn_string(path) as saver:
+    graph = builder.compile(checkpointer=saver)
+    graph.invoke(None, {"configurable": {"thread_id": "dinner"}}, durability=durability)
+"""
+
+# %% [markdown]
+# Three workers each take Ana's request from a file, book her table and die. Each time this kernel
+# resumes properly, with `None`. In which rows does she get one table? (It takes a few seconds.)
+
+# %%
+rows = []
+for durability, dies_in in [("async", "confirm"), ("sync", "confirm"), ("sync", "book")]:
+    bookings, log = new_file(), []
+    with SqliteSaver.from_conn_string(bookings) as saver:
+        graph = booking_graph(saver, log, mail_is_up=True)
+        graph.invoke(request, config, interrupt_before=["book"])  # saves the request, and stops
+        log += in_new_process(WORKER, bookings, durability, dies_in).splitlines()
+        graph.invoke(None, config, durability="sync")
+    rows.append({"worker's durability": durability, "died in": dies_in, "what happened": log})
+show_table(rows)
+
+# %% [markdown]
+# Only in the second. The first worker had finished `book`, but the file never heard of it. That
+# needs no slow disk, only a death early in the next step. With `"sync"` a step does not start until
+# the one before it is saved, at the price of waiting for one write per step. Pass it to every
+# `invoke` whose steps change something outside the graph. Agents take it too.
+#
+# The third row is what no setting can cure. The table was booked, and the process died before the
+# step ended, so the step runs again from its first line. A step runs **at least once**, and not
+# exactly once. To make a repeat harmless, send an id with the booking that is the same on every
+# try, and have the restaurant ignore an id that it has seen. That is called an **idempotency key**.
 
 # %% [markdown] exercise="run-or-resume" minutes=5
 # ### Resume if there is something to resume
@@ -293,16 +381,20 @@ def run_or_resume(graph: Pregel, request: dict, config: dict) -> dict:
 
 # %% role="answer"
 def run_or_resume(graph: Pregel, request: dict, config: dict) -> dict:
-    unfinished = graph.get_state(config).next
-    return graph.invoke(None if unfinished else request, config)
+    unfinished = graph.get_state(config).tasks
+    return graph.invoke(None if unfinished else request, config, durability="sync")
 
 
 # %% role="check"
 check("run-or-resume", run_or_resume)
 
 # %% [markdown] role="commentary"
-# `next` is empty both for a new thread and for one that finished, and those are the two cases that
+# `tasks` is empty both for a new thread and for one that finished, and those are the two cases that
 # need the request. Asking whether the thread has any state would confuse finished with failed.
+#
+# You will often see `get_state(config).next` used for this. It leaves out a task whose result is
+# already saved, so it is also empty if a worker died between saving a step's result and saving the
+# checkpoint after it. That thread would be taken for finished, and booked again.
 
 # %% [markdown] minutes=3
 # ## Get, merge, put loses facts under parallel calls
@@ -484,29 +576,6 @@ check("remember-for-days", remember_for)
 # "Never" is `ttl=None`, while `ttl=0` means "now". The tool takes days because that is how people
 # speak, and the arithmetic is safer in your code than in the model.
 
-# %% [markdown] minutes=2
-# ## An async store needs `await`
-#
-# An async web server must not stand still while the database works. For that, each backend has an
-# async class, and each method an async twin: `aput`, `aget`, `asearch` and `adelete`. What happens
-# if you forget, and call the plain `get`?
-
-# %%
-from langgraph.store.sqlite import AsyncSqliteStore
-
-async with AsyncSqliteStore.from_conn_string(new_file()) as async_store:
-    await async_store.setup()
-    await async_store.aput(FACTS, "city", {"value": "Oslo"})
-    print("aget:   ", (await async_store.aget(FACTS, "city")).value)
-    print("asearch:", [item.key for item in await async_store.asearch(FACTS)])
-    with expect_error():
-        async_store.get(FACTS, "city")
-
-# %% [markdown]
-# Here you get a clear error. An agent with an async store, run with a plain `invoke`, can just hang.
-# So choose one side and stay on it: `SqliteStore`, `SqliteSaver` and `invoke`, or
-# `AsyncSqliteStore`, `AsyncSqliteSaver` and `await agent.ainvoke`.
-
 # %% [markdown] minutes=5
 # ## Postgres shares memory between machines
 #
@@ -564,6 +633,29 @@ else:
 # `"flat"` compares the query with every vector in the namespace, which is exact and suits one
 # user's memories. The default, `"hnsw"`, is approximate. It can pick the nearest vectors of all
 # users first and apply the namespace afterwards, which may leave Ana with none.
+
+# %% [markdown] minutes=2 extra=true
+# ## An async store needs `await`
+#
+# An async web server must not stand still while the database works. For that, each backend has an
+# async class, and each method an async twin: `aput`, `aget`, `asearch` and `adelete`. What happens
+# if you forget, and call the plain `get`?
+
+# %%
+from langgraph.store.sqlite import AsyncSqliteStore
+
+async with AsyncSqliteStore.from_conn_string(new_file()) as async_store:
+    await async_store.setup()
+    await async_store.aput(FACTS, "city", {"value": "Oslo"})
+    print("aget:   ", (await async_store.aget(FACTS, "city")).value)
+    print("asearch:", [item.key for item in await async_store.asearch(FACTS)])
+    with expect_error():
+        async_store.get(FACTS, "city")
+
+# %% [markdown]
+# Here you get a clear error. An agent with an async store, run with a plain `invoke`, can just hang.
+# So choose one side and stay on it: `SqliteStore`, `SqliteSaver` and `invoke`, or
+# `AsyncSqliteStore`, `AsyncSqliteSaver` and `await agent.ainvoke`.
 
 # %% [markdown] minutes=4 extra=true
 # ## Probe a backend before you trust it
@@ -724,12 +816,13 @@ show_hits(hits)
 # Checkpoints grow with every step until you call `saver.delete_thread(thread_id)`. Both kinds of
 # data need backups, and a way to erase one user, which lesson 12 builds.
 
-# %% [markdown] minutes=3
+# %% [markdown] minutes=2
 # ## Key points
 #
 # - A durable store and a durable checkpointer replace the in-memory ones. Tools do not change.
 # - `from_conn_string` needs `with`, and the agent has to run inside the block.
 # - New input starts a graph again. `invoke(None, config)` resumes it.
+# - `durability="sync"` keeps a kill from undoing a finished step. The step under way can still repeat.
 # - Get, merge, put loses updates. Give each fact its own key.
 # - Vectors are made by `put`, with that day's embedder. Expired items are deleted by a sweep.
 #
@@ -758,7 +851,7 @@ show_hits(hits)
 #       right: true
 #       why: New input starts a new run, whatever the last one left unfinished.
 #     - text: It raises an error, because the thread is unfinished
-#       why: Nothing warns you. Look at `get_state(config).next` first.
+#       why: Nothing warns you. Look at `get_state(config).tasks` first.
 # - ask: You add `index=` to a store with a year of memories in it. Which can a query find?
 #   options:
 #     - text: All of them, once `setup()` has run
@@ -776,13 +869,16 @@ show_hits(hits)
 #   to every earlier lesson.
 # - "A durable store saves the conversation too." The store and the checkpointer are separate, even
 #   in one file. Most people fix only the `with` in the first exercise.
+# - "With a checkpointer every step runs exactly once." Show the first and third rows of the table of
+#   killed workers.
 # - "A lock fixes the lost update." In one process it does. Ask how many workers their server runs.
 # - "A TTL is in seconds, and deletes the item." It is in minutes, and on SQL it takes a sweep.
 #
 # ### What to cut
 #
-# Async, then TTL. Do not have a room download Postgres: show that section from your own machine.
-# Every exercise runs without a server.
+# TTL. Keep the restart, and have everyone choose Run > Run All Above Selected Cell together after
+# it: a `NameError` further down means that somebody did not. Do not have a room download
+# Postgres: show that section from your own machine. Every exercise runs without a server.
 #
 # ### Discussion
 #
@@ -790,6 +886,7 @@ show_hits(hits)
 # can wait for each other. A container that is replaced on every deployment has no such disk unless
 # you mount one.
 #
-# **Resuming runs the failed step again. What if the mail had gone out just before the error?** Then
-# it goes out twice. Give each side effect an id, such as the thread's and the step's, and have the
-# receiver ignore an id that it has seen.
+# **What would you use as the booking's idempotency key?** Something that is the same on a retry and
+# differs between requests, such as an id that arrives with the request and is kept in the state. A
+# `uuid4()` made inside the step is new on every try, and the thread's id alone would block Ana's
+# next dinner.

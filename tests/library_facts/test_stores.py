@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import closing
+from datetime import UTC, datetime
 
 import pytest
 from langgraph.checkpoint.sqlite import SqliteSaver
@@ -48,6 +49,13 @@ def test_an_expired_item_is_readable_until_it_is_swept(url):
         assert store.get(ANA, "a", refresh_ttl=False)
         assert store.sweep_ttl() == 1
         assert store.get(ANA, "a") is None
+
+
+def test_a_ttl_of_zero_runs_out_at_once(connection):
+    store = SqliteStore(connection)
+    store.put(ANA, "a", {"n": 1}, ttl=0)
+    ((expiry,),) = connection.execute("SELECT expires_at FROM store")
+    assert datetime.fromisoformat(expiry) <= datetime.now(UTC)
 
 
 def test_in_memory_store_has_no_ttl_and_lists_an_emptied_namespace():
