@@ -102,16 +102,18 @@ check("namespace-mismatch", save_language, load_language)
 # ## `search` returns everything under a prefix
 #
 # You design the namespaces. A layout that lasts puts the owner first and the category last: here,
-# two users and an organisation whose policies they share.
+# three users and an organisation whose policies they share.
 #
 # ```mermaid
 # flowchart TB
 #     users --> ana
 #     users --> anatole
+#     users --> ben
 #     orgs --> acme
 #     ana --> f1["facts"]
 #     ana --> t1["trips"]
 #     anatole --> f2["facts"]
+#     ben --> diary
 #     acme --> policies
 # ```
 #
@@ -126,6 +128,8 @@ store.put(("users", "ana", "trips"), "lima", {"purpose": "holiday", "nights": 14
 store.put(("users", "ana", "trips"), "riga", {"purpose": "work", "nights": 6})
 store.put(("users", "anatole", "facts"), "city", {"value": "Lyon"})
 store.put(("orgs", "acme", "policies"), "flights", {"value": "economy only"})
+for day in range(1, 26):
+    store.put(("users", "ben", "diary"), f"day-{day}", {"steps": 400 * day})
 
 show_hits(store.search(("users", "ana")))
 
@@ -153,12 +157,10 @@ show_hits(store.search(("users", "ana", "trips"), filter=long_work_trips))
 # %% [markdown] minutes=2
 # ## `search` stops at 10
 #
-# Ben has 25 items. How many does a search for all of them return?
+# Ben's diary has 25 items. How many does a search for all of them return?
 
 # %%
 diary = ("users", "ben", "diary")
-for day in range(1, 26):
-    store.put(diary, f"day-{day}", {"steps": 400 * day})
 
 print("With no limit given:", len(store.search(diary)))
 print("The third page of 10:", [item.key for item in store.search(diary, limit=10, offset=20)])
@@ -268,7 +270,8 @@ print("Owned by acme:", store.list_namespaces(prefix=("*", "acme")))
 # The wildcard works only here, not in `search`. One quirk: `InMemoryStore` also lists a namespace
 # that has been emptied, or that was only ever read from.
 #
-# The explorer below is built on these two methods. Pick a namespace, page through Ben's diary, and try a filter.
+# The explorer below is built on these two methods. Pick a namespace, page through Ben's diary, and
+# try a filter.
 
 # %%
 explore_store(store)
