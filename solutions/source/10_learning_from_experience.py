@@ -559,7 +559,7 @@ def propose_change(add: list[str], remove: list[str], runtime: ToolRuntime[Conte
 
 
 # %% [markdown]
-# A real model decides for itself what is feedback, words the rule, and then follows it. Offline,
+# A real model decides for itself what is feedback, words the rule, and can follow it. Offline,
 # the function below takes its place and does none of that. It proposes, word for word, any message
 # that does not end in a question mark, and it never removes a rule.
 
@@ -579,7 +579,7 @@ def stand_in_reply(last: BaseMessage) -> AIMessage:
             "real model would be told. To give feedback, leave out the question mark."
         )
     return AIMessage(
-        "(Offline stand-in) That is not a question, so I propose it as a rule, word for word.",
+        "(Offline stand-in) That has no question mark at the end, so I propose it as a rule.",
         tool_calls=[tool_call("propose_change", add=[last.text.strip()], remove=[])],
     )
 
@@ -598,7 +598,8 @@ def stand_in_when_offline(request: ModelRequest, handler: Callable) -> ModelResp
 # 3. Give feedback in your own words, and press **Reject**. Give some more, and approve it.
 # 4. Switch to Ben and ask a question. What is his prompt?
 #
-# Running the cell again starts over with an empty store.
+# While a proposal waits, what you type is your answer to it, and anything but "approve", "yes" or
+# "true" rejects it. Running the cell again starts over with an empty store.
 
 # %%
 from course_utils import get_chat_model, playground
