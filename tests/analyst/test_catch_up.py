@@ -11,11 +11,14 @@ from course_utils.exercises.lesson06_catch_up import catch_up
 from tests.support.proofs import run_cell
 
 OWN_KEY = """
+import unicodedata
+
 asked = []
 
 def topic_key(topic):
     asked.append(topic)
-    return "-".join("".join(c if c.isalnum() else " " for c in topic.lower()).split())
+    kept = (c if c.isalnum() or unicodedata.category(c)[0] == "M" else " " for c in topic.lower())
+    return "-".join("".join(kept).split())
 """
 
 
@@ -39,7 +42,7 @@ def test_any_other_is_replaced_without_showing_the_answer_or_giving_credit(cell)
     for _ in range(2):
         said = catch_up("topic-key", names).text
         assert said.startswith("Using supplied code.")
-        assert "findall" not in said
+        assert "category" not in said
     assert names["topic_key"]("Oddny  Cider!") == "oddny-cider"
     outcome = assess("topic-key", names["topic_key"])
     assert outcome.status is Status.NOT_ATTEMPTED

@@ -10,34 +10,13 @@ import sys
 
 import pytest
 from fastmcp.client.transports import StdioTransport
-from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.store.memory import InMemoryStore
 
-from course_utils import OfflineChatModel, index_config, open_store
+from course_utils import ScriptedChatModel, index_config, open_store, tool_call
 from course_utils.analyst.server import build_server
-from course_utils.authoring.source import role
 from course_utils.catalog import material
-from tests.support.proofs import is_definition, run_cell, source_of
-
-
-class Project:
-    """The solution's own functions, connected to a server."""
-
-    def __init__(self, server):
-        self.names = {"__name__": __name__}
-        run_cell("from course_utils.exercises.lesson06_middleware import MCPAdapter", self.names)
-        for cell in source_of("06").cells:
-            if cell.cell_type == "code" and role(cell) in (None, "answer"):
-                run_cell(cell.source, self.names, is_definition)
-        self.server = self.names["research"] = self.names["MCPAdapter"](server)
-
-    async def research(self, company, store, user="kofi", rules=("memory_first", "cite_sources")):
-        """The cost and the reply, in a new thread of a new analyst."""
-        tools, middleware = await self.server.list_tools(), [self.names[name] for name in rules]
-        make = self.names["make_analyst"]
-        analyst = make(OfflineChatModel(), tools, store, InMemorySaver(), middleware)
-        result = await self.names["ask"](analyst, f"Research {company}.", "1", user)
-        return result["cost"], result["messages"][-1].text
+from course_utils.exercises.lesson06_setting import file_note
+from tests.analyst.project import Project
 
 
 def test_only_a_users_own_note_and_the_middleware_together_save_the_research(tmp_path):
@@ -68,26 +47,49 @@ def test_a_company_that_is_not_in_the_library_leaves_no_note():
     assert (cost, store.search(())) == (1, [])
 
 
-@pytest.mark.parametrize(
-    ("first", "second", "free", "fact"),
-    [
-        ("Korvane Robotics", "Korvane", False, ""),
-        ("Korvane Robotics", "KVR", False, ""),
-        ("Korvane Robotics Ltd", "Korvane Robotics", False, ""),
-        ("Marrowick & Daughters", "Marrowick and Daughters", False, ""),
-        ("Brindlemoor", "Brindlemoor Foods", True, "tidal"),
-    ],
-)
-def test_the_limits_that_the_lesson_admits(first, second, free, fact):
+@pytest.mark.parametrize("other_name", ["Korvane", "KVR"])
+def test_a_name_that_the_note_does_not_list_pays_once_more(other_name):
     project, store = Project(build_server()), InMemoryStore(index=index_config())
 
     async def scenario():
-        await project.research(first, store)
-        assert store.search(())
-        return await project.research(second, store)
+        names = ["Korvane Robotics", other_name, other_name]
+        return [(await project.research(name, store))[0] > 0 for name in names]
 
-    cost, reply = asyncio.run(scenario())
-    assert (cost == 0, fact in reply) == (free, True), reply
+    assert asyncio.run(scenario()) == [True, True, False]
+
+
+def test_a_broad_topic_answers_for_too_much():
+    store = InMemoryStore(index=index_config())
+    file_note(store, "kofi", "Brindlemoor", "Runs on the tides.")
+    model = ScriptedChatModel(replies=[tool_call("search_documents", query="Brindlemoor Foods"), ""])
+    result = asyncio.run(Project(build_server()).ask("Go.", store, model=model))
+    assert (result["cost"], "tides" in result["messages"][-2].text) == (0, True)
+
+
+NOTE = {"topic": "KVR", "summary": "Builds arms."}
+
+
+@pytest.mark.parametrize("first", ["memory_first", "fresh_memory_first"])
+@pytest.mark.parametrize(
+    ("name", "arguments", "wanted"),
+    [
+        ("search_documents", {"q": "KVR"}, "query"),
+        ("search_documents", {"query": None}, "query"),
+        ("search_documents", {"query": ["KVR"]}, "query"),
+        ("read_document", {"id": "a.md"}, "document_id"),
+        ("recall_note", {"company": "KVR"}, "topic: Field required"),
+        ("save_note", NOTE | {"source": ["a.md"]}, "sources: Field required"),
+        ("save_note", NOTE | {"sources": 3}, "valid list"),
+        ("save_note", NOTE | {"sources": "korvane-robotics/profile.md"}, "valid list"),
+    ],
+)
+def test_a_malformed_call_gets_the_tools_own_error(first, name, arguments, wanted):
+    reading = tool_call("read_document", document_id="korvane-robotics/profile.md")
+    model = ScriptedChatModel(replies=[reading, tool_call(name, **arguments), "Done."])
+    store, rules = InMemoryStore(index=index_config()), (first, "cite_sources")
+    result = asyncio.run(Project(build_server()).ask("Go.", store, rules=rules, model=model))
+    told = result["messages"][-2]
+    assert (told.status, wanted in told.text, store.search(())) == ("error", True, [])
 
 
 def research_with_file(url):

@@ -47,6 +47,23 @@ def test_any_script_and_the_file_name_are_searched(query, found):
     assert ids(query, [Document(name, "", text) for name, text in texts.items()]) == [found]
 
 
+@pytest.mark.parametrize(
+    ("word", "text", "look_alike"),
+    [("दाल", "दाल मिल खुली है", "दिल"), ("கிளி", "கிளி கடை", "கோளி"), ("ข้าว", "ร้านข้าวเปิดแล้ว", "ขาว")],
+)
+def test_marks_are_part_of_a_word(word, text, look_alike):
+    documents = [Document("a.md", "", text), Document("b.md", "", look_alike)]
+    assert ids(word, documents)[0] == "a.md"
+    assert ids(word[:2], documents[1:]) == []
+
+
+@pytest.mark.parametrize(
+    "query", ["what risks does brindlemoor foods face", "Brindlemoor Foods founded employs people"]
+)
+def test_a_name_in_a_long_query_finds_that_company_alone(query):
+    assert ids(query) == ["brindlemoor-foods/profile.md", "brindlemoor-foods/update.md"]
+
+
 def test_results_are_capped():
     assert len(ids("founded")) == MAX_RESULTS
 

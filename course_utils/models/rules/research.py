@@ -11,11 +11,11 @@ REQUEST = "research|look|learn|know|curious|interested|wondering|summary|overvie
 ASIDE = (  # the words that are part of neither the subject nor the question
     rf"(?i)(?<![\w&-])(?!and\b|(?-i:IT)\b)(?:{REQUEST}|{'|'.join(FILLER)}|want|need|like|find|give"
     r"|show|help|explain|describe|summari[sz]e|compare|difference|between|more|information|details"
-    r"|great|good|compan(?:y|ies)|firm|business|ltd|limited|inc|plc|llc|gmbh)(?![\w&-])"
+    r"|great|good|based|compan(?:y|ies)|firm|business|ltd|limited|inc|plc|llc|gmbh)(?![\w&-])"
 )
-# What is asked about a subject: "who owns", "size of", "'s rivals", "many staff", "based".
+# What is asked about a subject: "who owns", "size of", "'s rivals", "many staff", "founded".
 ASKED = r"(?<=[Ww]ho )[a-z]+(?:s|ed)\b|\b[a-z]+(?= of )|(?<=\w{6})'s [a-z]+|many \w+|\b[a-z]+ed$"
-ON_THE_USER = r"(?i)\b(?:my|mine|myself|(?:about|of) me|(?:do|am|did|was) i)\b"
+ON_THE_USER = r"(?i)\b(?:(?<!for )my|mine|myself|(?:about|of) me|(?:do|am|did|was) i)\b"
 STATEMENT = rf"(?i)^(?!.*\b(?:{REQUEST})).*\b(?:i|we|our|is|are|has)\b"
 PRONOUN = r"(?i:\b(?:it|its|they|their|them|he|she|his|her)\b)"
 NAME = r"[A-Z][\w-]*(?: (?:& )?[A-Z][\w-]*)*"
@@ -76,7 +76,8 @@ def _report(turn: Turn, query: str, text: str) -> str:
         about = {i: kept for name in names for i in read if (kept := _passage(i, read[i], name))}
     else:  # a note that was saved before: an alias may have found it, but half of a name must not
         names = names or [query] * {*content(query)}.isdisjoint(content(found))
-        about = {"": [facts.say(fact) for fact in evidence.in_result(found)]}
+        told, note = evidence.in_result(found), evidence.in_document(found.split(": ", 1)[-1], "")
+        about = {"": [facts.say(fact) for fact in (note if told and readers else told)]}
     aliases = [query for name in names if not _says(query, name)]
     if aliases and (names[1:] or not re.match(rf"(?i){re.escape(query)} \w", names[0])):
         return f"Did you mean {' or '.join(names)}?"
@@ -91,8 +92,8 @@ def _report(turn: Turn, query: str, text: str) -> str:
         if values := {"sources": ids and [*about], "aliases": aliases}.get(name):
             args[name] = ", ".join(values) if arguments.is_text(field) else values
     [result] = turn.run([(writer, args)])
-    failed = writing.went_wrong(result, args) and f"I couldn't save a note. {writing.relay(result)}"
-    return f"{reply} {failed or 'I saved a note.'}"
+    unsure = f"I passed a note to {writer.name}. {writing.relay(result)}"
+    return f"{reply} {'I saved a note.' if writing.says_saved(result, args) else unsure}"
 
 
 def _says(text: str, name: str) -> bool:
@@ -117,8 +118,8 @@ def _passage(id_: str, page: str, name: str) -> list[str]:
         depth, is_about = mark.count("#") or 7 + len(indent) + bool(mark), False
         for each in map(facts.say, evidence.in_document(line, name)):
             goes_on = depth > under or (is_about and bool(re.search(PRONOUN, each)))
-            if (is_about := goes_on or _says(each, name)) and "#" not in mark:
-                kept.append(each)
+            is_about = goes_on or _says(each, name)
+            kept += [each] if is_about and "#" not in mark else []
         under = under if depth > under else depth if is_about else 99
     return kept[:10]
 
