@@ -15,8 +15,7 @@
 #
 # So far we have judged a memory by asking it something and reading the reply. Here is a year of
 # conversation between Noor and her assistant, with every **turn** (one message) saved for semantic
-# search as in lesson 05. A `PutOp` holds the arguments of one `put`, and `store.batch` runs a list
-# of them, embedding all their texts in one call.
+# search as in lesson 05. A turn's key is its position, because people say the same thing twice.
 #
 # All three questions below were answered during that year. How many does the best hit get right?
 
@@ -24,7 +23,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from langgraph.store.base import PutOp
 from langgraph.store.memory import InMemoryStore
 
 from course_utils import bar_chart, check, get_embeddings, index_config, show_table
@@ -35,7 +33,8 @@ noor = load_conversation("tune")
 memories = ("users", "noor", "memories")
 
 store = InMemoryStore(index=index_config())
-store.batch([PutOp(memories, str(n), {"text": text}) for n, text in enumerate(noor.turns)])
+for n, text in enumerate(noor.turns):
+    store.put(memories, str(n), {"text": text})
 
 show_table(
     {"question": query, "best hit": hit.value["text"]}
@@ -177,7 +176,7 @@ def best(scores: np.ndarray, k: int = 5) -> list[list[int]]:
 
 def recall_by_kind(scores: np.ndarray) -> dict[str, str]:
     row = {}
-    for kind in ["direct", "paraphrase", "changed", "neighbours", "all"]:
+    for kind in dict.fromkeys([*(q.kind for q in noor.answerable), "all"]):
         chosen = [n for n, q in enumerate(noor.questions) if kind in (q.kind, "all")]
         row[kind] = f"{mean_recall(best(scores[chosen]), [noor.questions[n] for n in chosen]):.0%}"
     return row
@@ -546,8 +545,8 @@ prefixes = {"one user": ("users", "1"), "all users": ("users",)}
 timings = {name: {} for name in prefixes}
 
 for user in range(1, 17):
-    namespace = ("users", str(user), "memories")
-    crowd.batch([PutOp(namespace, str(n), {"text": text}) for n, text in enumerate(noor.turns)])
+    for n, text in enumerate(noor.turns):
+        crowd.put(("users", str(user), "memories"), str(n), {"text": text})
     if user in (1, 4, 16):
         for name, prefix in prefixes.items():
             seconds = min(repeat(partial(crowd.search, prefix, query="cat"), number=1, repeat=3))
@@ -593,7 +592,10 @@ else:
 # The text above describes the bundled embeddings. Set `COURSE_EMBEDDINGS` as in lesson 05 and run
 # the notebook again to see what another model is worth. With a real chat model, also mark its final
 # answers, and keep the two figures apart: recall tells you whether the search or the model failed.
+#
 # The best questions are your own users'. Label each one that goes wrong, and add it to the test.
+# [The retrieval page](../docs/retrieval.md#your-own-conversation) shows how to put a conversation of
+# your own in place of Noor's.
 
 # %% [markdown] minutes=2
 # ## Key points
