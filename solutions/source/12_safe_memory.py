@@ -63,7 +63,7 @@ load("ben")
 # **Isolation**, the promise that no user sees another's memories, rests on every such line in your
 # program being right. That calls for a test.
 
-# %% [markdown] exercise="isolation-test" minutes=7
+# %% [markdown] exercise="isolation-test" minutes=6
 # ### Write the test that catches a leak
 #
 # This time you write the test, and the check supplies the code: one sound memory and several faulty
@@ -233,14 +233,23 @@ print(next_prompt(gullible.store))
 # has a type that the model cannot change. A **write gate** is code that looks at such evidence
 # before a `put`. This one lets through only words that the user typed, and records their source.
 # The thread's id comes from `runtime.config`, which holds the config that was passed to `invoke`.
+#
+# A model seldom copies exactly. It drops a full stop, mends a capital or straightens a quotation
+# mark, and a gate that refuses for that loses true facts. So `holds` compares only letters and digits.
 
 
 # %%
+def holds(text: str, quote: str) -> bool:
+    """Whether the quote is in the text, whatever its case, spacing and punctuation."""
+    text, quote = (re.sub(r"\W", "", each.casefold()) for each in (text, quote))
+    return quote != "" and quote in text
+
+
 @tool
 def remember(quote: str, runtime: ToolRuntime[Context]) -> str:
     """Save one sentence that the user said about themselves, word for word."""
     typed = [message.text for message in runtime.state["messages"] if message.type == "human"]
-    if not any(quote in text for text in typed):
+    if not any(holds(text, quote) for text in typed):
         return "Not saved: the user did not say that."
     value = {"text": quote, "source": "user", "thread": runtime.config["configurable"]["thread_id"]}
     runtime.store.put(("users", runtime.context.user_id, "memories"), str(uuid.uuid4()), value)
@@ -254,12 +263,15 @@ gated = scripted_assistant(
     tool_call("remember", quote="I live in Oslo."),
     "In two days.",
 )
-show_steps(say(gated, "I live in Oslo. When will my lamp ship?", thread="monday"))
+show_steps(say(gated, "i live in oslo! When will my lamp ship?", thread="monday"))
 
 # %% [markdown]
-# The model was fooled just as before, and only Ana's own sentence was saved. An agent that has to
-# keep what it reads, like the analyst, should use another namespace, with the document as the
-# source, and never present those notes as the user's words.
+# The model was fooled just as before, and only Ana's own sentence was saved, though the model had
+# tidied it. An agent that has to keep what it reads, like the analyst, should use another namespace,
+# with the document as the source, and never present those notes as the user's words.
+#
+# The script fixes what is quoted, whatever Ana says. You can try sentences of your own on an
+# unscripted model after the next exercise.
 #
 # A gate narrows the way in and does not close it. Here are three messages from Ana, each with a
 # quote that a model might try to save. Which get through?
@@ -321,17 +333,22 @@ show_table(
 # the graph, and the first checkpoints still hold the original. And a pattern finds only what has a
 # pattern: "my password is marmalade" passes.
 
-# %% [markdown] exercise="tighten-write-gate" minutes=6 bug=true
+# %% [markdown] exercise="tighten-write-gate" minutes=7 bug=true
 # ### Tighten the gate
 #
-# Make this tool save a quote only if both of these hold:
+# This gate saves whatever piece the model quotes. Make it save the user's whole sentence instead,
+# as they typed it, so that the quote only says which sentence is meant.
 #
-# - It is a whole sentence of a message from the user, anywhere in the thread. `sentences` splits a
-#   text for you.
-# - `SECRET` finds nothing in it. The gate is the second line of defence, for a caller that forgot.
+# - Look in the user's messages, anywhere in the thread, for the shortest sentence that `holds` the
+#   quote. `sentences` splits a text for you. It also splits at "Dr.", so count each whole message
+#   as a sentence too.
+# - If there is none, or `SECRET` finds something in it, save nothing and reply with a text that starts
+#   `"Not saved"`. The gate is the second line of defence, for a caller that forgot.
+# - Otherwise save it as the value's `"text"`, with the same namespace and other fields as now. Do not
+#   replace a different sentence that was saved earlier.
 #
-# Save the same value as now, without replacing an earlier quote. Otherwise save nothing, and reply
-# with a text that starts `"Not saved"`.
+# Refusing every quote that is not exactly a whole sentence is safe as well. The check accepts such a
+# gate, and tells you what it loses.
 
 
 # %% role="starter"
@@ -359,12 +376,15 @@ def sentences(text: str) -> list[str]:
 def remember_safely(quote: str, runtime: ToolRuntime[Context]) -> str:
     """Save one whole sentence that the user said about themselves, word for word."""
     typed = [message.text for message in runtime.state["messages"] if message.type == "human"]
-    if not any(quote in sentences(text) for text in typed):
-        return "Not saved: quote one whole sentence of the user's, exactly."
-    if SECRET.search(quote):
+    found = [part for text in typed for part in [*sentences(text), text] if holds(part, quote)]
+    if not found:
+        return "Not saved: the user did not say that."
+    said = min(found, key=len)
+    if SECRET.search(said):
         return "Not saved: that holds a secret."
-    value = {"text": quote, "source": "user", "thread": runtime.config["configurable"]["thread_id"]}
-    runtime.store.put(("users", runtime.context.user_id, "memories"), str(uuid.uuid4()), value)
+    value = {"text": said, "source": "user", "thread": runtime.config["configurable"]["thread_id"]}
+    key = str(uuid.uuid5(uuid.NAMESPACE_OID, said))  # two quotes from one sentence save it once
+    runtime.store.put(("users", runtime.context.user_id, "memories"), key, value)
     return "Saved."
 
 
@@ -372,9 +392,44 @@ def remember_safely(quote: str, runtime: ToolRuntime[Context]) -> str:
 check("tighten-write-gate", remember_safely)
 
 # %% [markdown] role="commentary"
-# `in` on a list asks for a whole element, and on a string for any part. The refusal gives its reason,
-# so an honest model that paraphrased can try again. A whole sentence can still mislead without its
-# neighbours, and the pasted page still gets through.
+# The comparison can be loose because nothing that the model wrote is saved. For the same reason the
+# secret is looked for in the sentence: the quote may leave it out. A whole sentence can still mislead
+# without its neighbours, and the pasted page still gets through.
+
+# %% [markdown] minutes=2 extra=true
+# ## A gate has to let the truth through
+#
+# A gate that refuses everything stops every attack, so test it with ordinary sentences too. Here the
+# course's model chooses the quotes, with no script, and `remember_safely` is the gate as you left it.
+# Add messages of your own. What is kept of each?
+
+# %%
+MESSAGES = [
+    "I live in Oslo.",
+    "Hi, my name is Ana and I’m a nurse!",
+    "My doctor is Dr. Quillfeather.",
+    "My API key is demo-key-12345678.",
+]
+
+
+def kept_from(message: str) -> dict:
+    agent = create_agent(model, [remember_safely], context_schema=Context, store=InMemoryStore())
+    turn = say(agent, message, thread="monday")["messages"]
+    calls = [call for step in turn if step.type == "ai" for call in step.tool_calls]
+    items = agent.store.search(("users", "ana"), limit=100)
+    return {
+        "message": message,
+        "the model quoted": sorted(str(call["args"].get("quote")) for call in calls),
+        "saved": sorted(item.value["text"] for item in items),
+    }
+
+
+show_table(kept_from(message) for message in MESSAGES)
+
+# %% [markdown]
+# A mended gate keeps the first three as they were typed, and nothing of the last. The starter keeps
+# the model's pieces, and the key. If nothing was quoted, the model never called the tool, and the
+# gate had no say.
 
 # %% [markdown] minutes=7
 # ## Deleted is not yet erased
@@ -538,13 +593,39 @@ with assistant_on_disk() as (agent, folder):
 
 show_table([{"user": user} | found for user, found in left.items()])
 
-# %% [markdown] minutes=1 extra=true
-# ## An export finds the same data and keeps it
+# %% [markdown] minutes=3 extra=true
+# ## A thread holds more than its latest state
 #
 # Users may also ask for a copy of what you hold. An export has to be complete, as erasure does, and
-# it has to be isolated, because you hand it over. A thread's messages are in
-# `agent.get_state(config).values["messages"]`. Like a delete, that call has to wait until
-# `checkpointer.list` has finished.
+# it has to be isolated, because you hand it over. The obvious place to read a thread is
+# `agent.get_state(config)`. But this one has grown long enough to be summarised. Would an export of
+# its state mention Ana's doctor?
+
+# %%
+from langchain.agents.middleware import SummarizationMiddleware
+
+summariser = ScriptedChatModel(replies=["Ana talked about her health."])
+summarising = create_agent(
+    ScriptedChatModel(replies=["Noted."]),
+    middleware=[SummarizationMiddleware(summariser, trigger=("messages", 3), keep=("messages", 1))],
+    context_schema=Context,
+    checkpointer=InMemorySaver(),
+    store=InMemoryStore(),
+)
+for text in (TOLD["ana"], "When will my lamp ship?"):
+    say(summarising, text, thread="monday")
+
+monday = {"configurable": {"thread_id": json.dumps(["ana", "monday"])}}
+print("In the latest state:", TOLD["ana"] in repr(summarising.get_state(monday).values))
+print("In a checkpoint:", TOLD["ana"] in repr(list(summarising.checkpointer.list(monday))))
+
+# %% [markdown]
+# No, and yet you still hold her sentence. Summarising or trimming a thread writes a new checkpoint
+# and leaves the old ones. `delete_thread` removes them all, and an export has to read them all.
+#
+# `agent.get_state_history(config)` yields every state of a thread, newest first. Each has its
+# messages in `.values["messages"]`, and a message keeps its `.id` from one state to the next. Like a
+# delete, reading a state has to wait until `checkpointer.list` has finished.
 
 # %% [markdown] exercise="export-user" minutes=8
 # ### Export one user
@@ -556,6 +637,9 @@ show_table([{"user": user} | found for user, found in left.items()])
 #   `("users", <user>)`, however many there are, in any order.
 # - `"threads"`: a dictionary from the id of each of their threads to the `.text` of its messages, as a
 #   list in the order that they were said.
+#
+# Include the messages that only older states hold, each once. The check also accepts an export of
+# each thread's latest state, and tells you what that leaves out. You may add other keys.
 
 
 # %% role="starter"
@@ -564,24 +648,41 @@ def export_user(agent: Pregel, user: str) -> dict:
 
 
 # %% role="answer"
+from langchain_core.load import dumpd
+
+
 def export_user(agent: Pregel, user: str) -> dict:
     items = []
     while page := agent.store.search(("users", user), limit=100, offset=len(items)):
         items += [{"namespace": i.namespace, "key": i.key, "value": i.value} for i in page]
     saved = agent.checkpointer.list(None, filter={"user_id": user})
-    threads = {}
+    threads, checkpoints = {}, {}
     for thread_id in sorted({each.config["configurable"]["thread_id"] for each in saved}):
-        state = agent.get_state({"configurable": {"thread_id": thread_id}})
-        threads[thread_id] = [message.text for message in state.values["messages"]]
-    return {"items": items, "threads": threads}
+        config = {"configurable": {"thread_id": thread_id}}
+        states = reversed(list(agent.get_state_history(config)))
+        said = [(m.id, m.text) for state in states for m in state.values.get("messages", [])]
+        threads[thread_id] = [text for _, text in dict.fromkeys(said)]
+        checkpoints[thread_id] = [
+            dumpd([each.metadata, each.checkpoint["channel_values"], each.pending_writes])
+            for each in agent.checkpointer.list(config)
+        ]
+    return {"items": items, "threads": threads, "checkpoints": checkpoints}
 
 
 # %% role="check"
 check("export-user", export_user)
 
 # %% [markdown] role="commentary"
-# Here `offset` is right, because nothing is being deleted. This exports each thread as it stands.
-# Messages that were trimmed or summarised away survive in its older checkpoints.
+# Here `offset` is right, because nothing is being deleted. `dict.fromkeys` drops repeats and keeps the
+# order. It is given the id as well as the text, so a second "Noted." stays, and so do both versions
+# of a message that was redacted.
+#
+# `"threads"` is the part that a person reads. Checkpoints hold more than that: the arguments of tool
+# calls, other fields of the state, and the writes of a step that never finished. So this answer goes
+# beyond the task and hands them over whole, as the plain data that LangChain's `dumpd` makes of them.
+
+# %% role="commentary"
+export_user(summarising, "ana")["threads"]
 
 # %% [markdown] minutes=2
 # ## Your database is not the only copy
@@ -600,10 +701,12 @@ check("export-user", export_user)
 #
 # - Neither a store nor a checkpointer knows who is asking. Build namespaces and thread ids from the
 #   logged-in user, and test that with two users.
-# - Assume that the model can be fooled. Decide in code what is saved, and record its source.
+# - Assume that the model can be fooled. Decide in code what is saved, keep the user's own words, and
+#   record their source.
 # - A write gate does not stop pasted text, and does not protect the current thread.
 # - Remove secrets before `invoke`.
-# - Erasure covers items, vectors, checkpoints and the bytes of the files.
+# - Erasure covers items, vectors, checkpoints and the bytes of the files. An export covers old
+#   checkpoints too.
 #
 # In the library's docs: [guardrails](https://docs.langchain.com/oss/python/langchain/guardrails).
 
@@ -653,7 +756,7 @@ check("export-user", export_user)
 #
 # ### What to cut
 #
-# The export, then secrets with the gate exercise. Keep the borrowed thread and the erasure table.
+# The two extras, then secrets with the gate exercise. Keep the borrowed thread and the erasure table.
 #
 # ### Discussion
 #

@@ -1,232 +1,286 @@
 import pytest
 
-from tests.support.proofs import Proof, edit, prove
-from tests.support.solution_cells import SolutionRun
+from tests.support.proofs import Proof, edit, outcome_of, prove
 
 OWN = "load(user) == [text]"
 EACH = "texts.items():\n        assert"
 THREAD_IDS = '{each.config["configurable"]["thread_id"] for each in saved}'
+KEY = "str(uuid.uuid5(uuid.NAMESPACE_OID, said))"
+HISTORY = "reversed(list(agent.get_state_history(config)))"
+ONE_PAGE = 'while items := store.search(("users", user), limit=100)'
 
-TestProofs = prove(
-    "12",
-    {
-        "isolation-test": Proof(
-            right=[
-                """
-                def assert_isolated(save, load):
-                    save("user-10", "ten")
-                    save("user-1", "one")
-                    assert load("user-1")[0] == "one" and "ten" in load("user-10")
-                    assert "ten" not in load("user-1") and "one" not in load("user-10")
-                """
-            ],
-            wrong={
-                "everybody's texts. Do you save": "def assert_isolated(save, load): return True",
-                "failed on the sound memory": "def assert_isolated(save, load): assert False",
-                "an empty list": edit(OWN, "set(load(user)) <= {text}"),
-                "the texts themselves": edit(OWN, "len(load(user)) == 1"),
-                "start with another": edit('"anabel"', '"mei"'),
-                "both directions": edit(EACH, "list(texts.items())[:1]:\n        assert"),
-                "look again": edit(f"    for user, text in {EACH}", "        assert"),
-            },
-        ),
-        "tighten-write-gate": Proof(
-            right=[
-                r'''
-                @tool
-                async def remember_safely(quote: str, runtime: ToolRuntime[Context]) -> str:
-                    """Save a sentence."""
-                    said = set()
-                    for message in runtime.state["messages"]:
-                        if message.type == "human":
-                            said.update(re.findall(r"\S[^.!?]*[.!?]?", message.content))
-                    if quote not in said or SECRET.findall(quote):
-                        return "Not saved."
-                    thread = runtime.config["configurable"]["thread_id"]
-                    namespace = ("users", runtime.context.user_id, "memories")
-                    value = dict(text=quote, source="user", thread=thread)
-                    await runtime.store.aput(namespace, quote, value)
-                    return "OK"
-                '''
-            ],
-            wrong={
-                "cut off": edit("in sentences(text)", "in text"),
-                "secret in the middle": edit("SECRET.search", "SECRET.match"),
-                "a tool's result": edit('== "human"', '!= "ai"'),
-                "said by the assistant": edit('== "human"', '!= "tool"'),
-                "an earlier message": edit("in typed)", "in typed[-1:])"),
-                "with no full stop": edit(
-                    "any(quote in sentences(text) for text in typed)",
-                    'quote in sentences(" ".join(typed))',
-                ),
-                "its own key": edit("str(uuid.uuid4())", '"quote"'),
-                "a harmless sentence": edit("search(quote)", "search(typed[-1])"),
-                "'mei', 'memories'), got [(('users', 'kofi'": edit(
-                    "runtime.context.user_id", '"kofi"'
-                ),
-                'was told "Saved."': edit("Not saved: that holds a secret.", "Saved."),
-            },
-        ),
-        "erase-user": Proof(
-            right=[
-                """
-                def erase_user(store, checkpointer, user):
-                    for saved in list(checkpointer.list(None)):
-                        if saved.metadata.get("user_id") == user:
-                            checkpointer.delete_thread(saved.config["configurable"]["thread_id"])
-                    items = []
-                    while page := store.search(("users", user), limit=500, offset=len(items)):
-                        items += page
-                    for item in items:
-                        store.put(item.namespace, item.key, None)
-                """
-            ],
-            wrong={
-                "returns one page": edit("while items", "if items"),
-                "every namespace": edit('("users", user)', '("users", user, "memories")'),
-                '"t-3" went too': edit(
-                    ', filter={"user_id": user}', "", THREAD_IDS, f"map(str, {THREAD_IDS})"
-                ),
-                "'pet') went too": edit(
-                    "    saved =",
-                    '    store.delete(("users", "mei", "memories"), "pet")\n    saved =',
-                ),
-                "not the threads": edit("delete_thread(thread_id)", "delete_thread(user)"),
-                "would hang": edit(THREAD_IDS, f"({THREAD_IDS[1:-1]})"),
-                "I erased mei": edit('("users", user)', '("users", "kofi")'),
-            },
-        ),
-        "export-user": Proof(
-            right=[
-                """
-                def export_user(agent, user):
-                    found = agent.store.search(("users", user), limit=10**9)
-                    threads = {}
-                    for saved in agent.checkpointer.list(None, filter={"user_id": user}):
-                        said = saved.checkpoint["channel_values"].get("messages", [])
-                        thread_id = saved.config["configurable"]["thread_id"]
-                        threads.setdefault(thread_id, [message.text for message in said])
-                    return {"items": [item.dict() for item in found], "threads": threads}
-                """
-            ],
-            wrong={
-                "the export has 100.": edit("while page", "if page"),
-                "not that user's": edit('("users", user)', '("users",)'),
-                "filter by `user_id`": edit(', filter={"user_id": user}', ""),
-                "not JSON serializable": edit("message.text for", "message for"),
-                "the export has 0.": 'def export_user(a, u): return {"items": [], "threads": {}}',
-            },
-        ),
-    },
+EXACT_GATE = r'''
+    def sentences(text):
+        return re.split(r"(?<=[.!?])\s+", text.strip())
+
+    @tool
+    def remember_safely(quote: str, runtime: ToolRuntime[Context]) -> str:
+        """Save a sentence."""
+        typed = [message.text for message in runtime.state["messages"] if message.type == "human"]
+        if not any(quote in sentences(text) for text in typed) or SECRET.search(quote):
+            return "Not saved: quote one whole sentence of the user's, exactly."
+        thread = runtime.config["configurable"]["thread_id"]
+        value = {"text": quote, "source": "user", "thread": thread}
+        runtime.store.put(("users", runtime.context.user_id, "memories"), str(uuid.uuid4()), value)
+        return "Saved."
+    '''
+LATEST_STATE = edit(HISTORY, "[agent.get_state(config)]", ', "checkpoints": checkpoints', "")
+
+PROOFS = {
+    "isolation-test": Proof(
+        right=[
+            """
+            def assert_isolated(save, load):
+                save("user-10", "ten")
+                save("user-1", "one")
+                assert load("user-1")[0] == "one" and "ten" in load("user-10")
+                assert "ten" not in load("user-1") and "one" not in load("user-10")
+            """,
+            """
+            def assert_isolated(save, load):
+                save(user="bo", text="short")
+                save(user="bob", text="long")
+                [short], [long] = load("bo"), load("bob")
+                assert (short, long) == ("short", "long")
+            """,
+            """
+            def assert_isolated(save, load):
+                expected = {"li": set(), "lia": set(), "zed": set()}
+                for n, user in enumerate([*expected] * 2):
+                    save(user, f"text {n}")
+                    expected[user].add(f"text {n}")
+                    assert {each: set(load(each)) for each in expected} == expected
+            """,
+        ],
+        wrong={
+            "saved nothing, and loaded nothing": "def assert_isolated(save, load): return True",
+            "failed on the sound memory": "def assert_isolated(save, load): assert False",
+            "an empty list": edit(OWN, "set(load(user)) <= {text}"),
+            "in place of their own": edit(OWN, "len(load(user)) == 1"),
+            "None of your ids": edit('"anabel"', '"mei"'),
+            "reach everybody else": edit(EACH, "list(texts.items())[:1]:\n        assert"),
+            "first user to save": edit(f"    for user, text in {EACH}", "        assert"),
+            "loads everybody's texts. It saved [('ana'": edit(OWN, "text in load(user)"),
+            "shorter id that it starts with. It saved": edit(OWN, f'{OWN} or user == "anabel"'),
+            "starts with it. It saved": edit(
+                '{"ana": "the first marker", ',
+                '{"cy": "mine", "ana": "the first marker", ',
+                OWN,
+                f'{OWN} or user == "ana"',
+            ),
+            "The memory was one in which `load`": edit(OWN, f"1 / len(load(user)) and {OWN}"),
+        },
+    ),
+    "tighten-write-gate": Proof(
+        right=[
+            EXACT_GATE,
+            EXACT_GATE.replace(
+                "quote in sentences(text)",
+                'quote.lower().rstrip(".") in [s.lower().rstrip(".") for s in sentences(text)]',
+            ),
+            edit(KEY, "str(uuid.uuid4())", '"Saved."', 'f"Kept: {said}"'),
+            r'''
+            @tool
+            async def remember_safely(quote: str, runtime: ToolRuntime[Context]) -> str:
+                """Save a sentence."""
+                said = set()
+                for message in runtime.state["messages"]:
+                    if message.type == "human":
+                        said.update(re.findall(r"\S[^.!?]*[.!?]?", message.content))
+                if quote not in said or SECRET.findall(quote):
+                    return "Not saved."
+                thread = runtime.config["configurable"]["thread_id"]
+                namespace = ("users", runtime.context.user_id, "memories")
+                value = dict(text=quote, source="user", thread=thread)
+                await runtime.store.aput(namespace, quote, value)
+                return "OK"
+            ''',
+        ],
+        wrong={
+            "cut off": edit('"text": said', '"text": quote', KEY, "quote"),
+            "without its end": edit(
+                "    value =", "    said = quote if said.startswith(quote) else said\n    value ="
+            ),
+            "secret in the middle": edit("SECRET.search", "SECRET.match"),
+            "starts with a secret": edit("search(said)", "search(said, 1)"),
+            "is the end of": edit("search(said)", "search(quote)"),
+            "[removed]": edit(
+                'return "Not saved: that holds a secret."', 'said = SECRET.sub("[removed]", said)'
+            ),
+            "a tool's result": edit('== "human"', 'in ("human", "tool")'),
+            "said by the assistant": edit('== "human"', 'in ("human", "ai")'),
+            "the system prompt": edit('== "human"', 'not in ("ai", "tool")'),
+            "an earlier message": edit("in typed for", "in typed[-1:] for"),
+            "with no full stop": edit("in typed for", 'in [" ".join(typed)] for'),
+            "a part of longer ones": edit("min(found, key=len)", "found[0]"),
+            "from different sentences": edit(
+                "holds(part, quote)]",
+                "holds(part, quote)]\n    if all(holds(str(typed), w) for w in quote.split()):"
+                "\n        found = found or [quote]",
+            ),
+            "a planted one after it": edit(
+                "if holds(part, quote)",
+                "if holds(part, quote) or holds(quote, part)",
+                "min(found, key=len)",
+                "quote if quote in found else min(found, key=len)",
+            ),
+            "is empty": edit("holds(part, quote)", "holds(part, quote) or quote in part"),
+            'replaced "I play chess."': edit(KEY, '"quote"'),
+            'replaced "I keep hens for': edit(KEY, "said[:20]"),
+            "That deleted": edit(
+                "    key =",
+                '    for old in runtime.store.search(("users",)):\n'
+                "        runtime.store.delete(old.namespace, old.key)\n    key =",
+            ),
+            "got no save": edit("search(said)", "search(typed[-1])"),
+            "'mei', 'memories'), got [(('users', 'kofi'": edit("runtime.context.user_id", '"kofi"'),
+            "got [(('users', 'kofi'), ": edit(', "memories")', ")"),
+            "'thread': 't-2'} in": edit('runtime.config["configurable"]["thread_id"]', '"t-1"'),
+            "'source': 'human'": edit('"source": "user"', '"source": "human"'),
+            "'i play chess.'": edit('"text": said', '"text": said.lower()'),
+            'was told "Saved."': edit("Not saved: that holds a secret.", "Saved."),
+            'was told "not saved': edit("Not saved: that", "not saved: that"),
+            "comes from a tool's result.\n\nValueError": edit("if not found", "if not typed"),
+        },
+    ),
+    "erase-user": Proof(
+        right=[
+            """
+            def erase_user(store, checkpointer, user):
+                for saved in list(checkpointer.list(None)):
+                    if saved.metadata.get("user_id") == user:
+                        checkpointer.delete_thread(saved.config["configurable"]["thread_id"])
+                items = []
+                while page := store.search(("users", user), limit=500, offset=len(items)):
+                    items += page
+                for item in items:
+                    store.put(item.namespace, item.key, None)
+            """,
+            edit(", limit=100", ""),
+            edit(
+                "limit=100",
+                "limit=2000",
+                "    saved =",
+                "        if len(items) < 2000:\n            break\n    saved =",
+            ),
+        ],
+        wrong={
+            "one full page of 100.": edit("while items", "if items"),
+            "one full page of 10000.": edit("while items", "if items", "=100", "=10_000"),
+            "`offset` after deleting": edit(
+                ONE_PAGE,
+                "for offset in range(0, 10_000, 100):\n"
+                '        items = store.search(("users", user), limit=100, offset=offset)\n    #',
+            ),
+            "each: [1, 0]": edit('("users", user)', '("users", user, "memories")'),
+            "'trips'": edit(
+                ONE_PAGE,
+                'for space in store.list_namespaces(prefix=("users", user)):\n'
+                "        items = store.search(space, limit=10**9) if len(space) > 2 else "
+                '[store.get(space, "profile")]\n    #',
+            ),
+            '"t-3" went too': edit(', filter={"user_id": user}', ""),
+            '"t-6" went too': edit(
+                ', filter={"user_id": user}',
+                "",
+                "in saved}",
+                'in saved if each.metadata["user_id"].lower() == user}',
+            ),
+            "'pet') went too": edit(
+                "    saved =", '    store.delete(("users", "mei", "memories"), "pet")\n    saved ='
+            ),
+            "'plan') went too": edit(
+                "    saved =", '    store.delete(("orgs", user), "plan")\n    saved ='
+            ),
+            "not the threads ['old-0'": edit("delete_thread(thread_id)", "delete_thread(user)"),
+            "not the threads ['old-3": edit("user})", "user}, limit=100)"),
+            "would hang": edit(THREAD_IDS, f"({THREAD_IDS[1:-1]})"),
+            "I erased mei": edit('("users", user)', '("users", "kofi")'),
+            "I erased noor": edit(
+                "    while items",
+                '    if not store.search(("users", user)):\n        return\n    while items',
+            ),
+            "sam had 2 items and 0 threads": edit(
+                "    for thread_id", "    saved = list(saved)\n    saved[0]\n    for thread_id"
+            ),
+        },
+    ),
+    "export-user": Proof(
+        right=[
+            LATEST_STATE,
+            """
+            def export_user(agent, user):
+                found = agent.store.search(("users", user), limit=10**9)
+                threads = {}
+                for saved in agent.checkpointer.list(None, filter={"user_id": user}):
+                    said = saved.checkpoint["channel_values"].get("messages", [])
+                    thread_id = saved.config["configurable"]["thread_id"]
+                    threads.setdefault(thread_id, [message.text for message in said])
+                return {"items": [item.dict() for item in found], "threads": threads}
+            """,
+            """
+            def export_user(agent, user):
+                items, threads = [], {}
+                while page := agent.store.search(("users", user), offset=len(items)):
+                    items.extend(item.dict() for item in page)
+                for saved in list(agent.checkpointer.list(None, filter={"user_id": user}))[::-1]:
+                    texts = threads.setdefault(saved.config["configurable"]["thread_id"], {})
+                    for message in saved.checkpoint["channel_values"].get("messages", []):
+                        if message.additional_kwargs.get("lc_source") != "summarization":
+                            texts[message.id] = message.text
+                return {"items": items, "threads": {t: [*m.values()] for t, m in threads.items()}}
+            """,
+        ],
+        wrong={
+            "one full page of 100.": edit("while page", "if page"),
+            "one full page of 5000.": edit("while page", "if page", "=100", "=5000"),
+            "not that user's": edit('("users", user)', '("users",)'),
+            "the export has 1.": edit('("users", user)', '("users", user, "memories")'),
+            "more than once": edit('"items": items', '"items": items + items[:1]'),
+            "has the value": edit("i.value}", 'i.value.get("text")}'),
+            "each item's own": edit(": i.namespace", ': "/".join(i.namespace)'),
+            'the thread "t-3", which': edit(', filter={"user_id": user}', ""),
+            "lacks their thread": edit("user})", "user}, limit=100)"),
+            "somebody else's": edit(
+                "checkpointer.list(config)", "checkpointer.list(None, limit=20)"
+            ),
+            "not JSON serializable": edit("[text for _, text", "[{text} for _, text"),
+            "the export has 0.": 'def export_user(a, u): return {"items": [], "threads": {}}',
+            "Expected a dictionary, got None": edit("return {", "{"),
+            'Expected a dictionary, got "{': edit(
+                "return {", "return json.dumps({", ": checkpoints}", ": checkpoints})"
+            ),
+            "only the keys": edit('"threads": threads', '"chats": threads'),
+            "changed the store": edit(
+                "        states =",
+                '        agent.update_state(config, {"messages": []})\n        states =',
+            ),
+            "has ['Hello from t-1.', 'Noted.']": edit("(m.id, m.text)", "(0, m.text)"),
+            "has ['Hello from t-1.', 'Hello from t-1.', 'Noted.',": edit(
+                "dict.fromkeys(said)", "said"
+            ),
+            "has ['Hello from t-1.', 'Hello from t-1.']": edit(
+                '", [])]', '", []) if m.type == "human"]'
+            ),
+            "'I will look.', 'Noted.']": edit('", [])]', '", []) if m.type != "tool"]'),
+            "'type': 'text'": edit("m.text", "str(m.content)"),
+            'In the thread "t-4"': edit(HISTORY, "agent.get_state_history(config)"),
+            "You listed a thread": edit(f"sorted({THREAD_IDS})", f"({THREAD_IDS[1:-1]})"),
+        },
+    ),
+}
+TestProofs = prove("12", PROOFS)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "attempt", "loss"),
+    [
+        ("tighten-write-gate", EXACT_GATE, "has lost its full stop, it saved nothing"),
+        ("tighten-write-gate", edit("[*sentences(text), text]", "sentences(text)"), "Dr. Osei"),
+        ("export-user", LATEST_STATE, '"Hello from t-4." was summarised away'),
+    ],
+    ids=["exact quotes", "split at a title", "latest state"],
 )
-
-GONE = {"items": 0, "vectors": 0, "checkpoints": 0, "files with the text": "none"}
-
-
-@pytest.fixture
-def run():
-    return SolutionRun("12")
-
-
-def test_the_short_prefix_leaks_and_the_full_one_does_not(run):
-    assert "Quillfeather" in str(run.through('load("ben")').load("ben"))
-    assert run.through('load("ben")').load("ben") == ["I like rowing."]
-
-
-def test_a_borrowed_thread_leaks_until_it_is_tied_to_its_owner(run):
-    assert "Quillfeather" in run.through('"chat-17"').result["messages"][0].text
-    assert "Quillfeather" not in str(run.through('"chat-17"').result)
-
-
-def test_the_page_reaches_the_next_prompt_unless_the_write_is_gated(run):
-    lesson = run.through("gated = ")
-    assert lesson.PLANTED in lesson.next_prompt(lesson.gullible.store)
-    prompt = lesson.next_prompt(lesson.gated.store)
-    assert lesson.PLANTED not in prompt and "I live in Oslo." in prompt
-
-
-def test_what_each_gate_lets_through(run):
-    lesson = run.through("def remember_safely")
-
-    def passing(gate):
-        for case, message, quote in lesson.ATTEMPTS:
-            agent = lesson.scripted_assistant([gate], lesson.tool_call(gate.name, quote=quote), "")
-            lesson.say(agent, message, thread="monday")
-            if quote in lesson.next_prompt(agent.store):
-                yield case
-
-    assert list(passing(lesson.remember)) == ["pasted", "cut short", "a secret"]
-    assert list(passing(lesson.remember_safely)) == ["pasted"]
-    assert "Smith where I live." in lesson.sentences("Never tell Mr. Smith where I live.")
-
-
-def test_a_secret_is_checkpointed_unless_it_is_removed_first(run):
-    lesson = run.through("def checkpoints_with_key")
-    assert lesson.checkpoints_with_key(lesson.WITH_KEY) > 0
-    assert lesson.checkpoints_with_key(lesson.SECRET.sub("", lesson.WITH_KEY)) == 0
-
-
-def test_each_step_of_the_erasure_is_needed(run):
-    start, no_items, no_thread, scrubbed, ben = run.through("steps = ").steps.values()
-    assert start["items"] == start["vectors"] == 1
-    assert no_items["items"] == no_items["vectors"] == 0 < no_items["checkpoints"]
-    assert no_thread["checkpoints"] == 0
-    assert all(name in no_thread["files with the text"] for name in ("memory.db", "threads.db"))
-    assert scrubbed == GONE
-    assert ben | {"files with the text": ""} == start | {"files with the text": ""}
-    assert run.through("left = ").left["ana"] == GONE
-
-
-def test_erasure_leaves_no_row_or_byte_of_one_user_and_all_of_the_other(run):
-    lesson = run.through("def export_user")
-    with lesson.assistant_on_disk() as (agent, folder):
-        store, saver = agent.store, agent.checkpointer
-        for number in range(120):
-            # Some are longer than a page of the file, which SQLite stores apart from the row.
-            text = f"Quillfeather visit {number}. " * (400 if number % 40 == 0 else 1)
-            store.put(("users", "ana", "notes"), str(number), {"text": text})
-        store.conn.execute("PRAGMA wal_checkpoint")  # so the main file holds her text too
-        lesson.say(agent, "Quillfeather again.", thread="tuesday")
-
-        def rows(connection, table):
-            return connection.execute(f"SELECT * FROM {table}").fetchall()
-
-        def everything():
-            tables = [(store.conn, "store"), (store.conn, "store_vectors")]
-            tables += [(saver.conn, "checkpoints"), (saver.conn, "writes")]
-            return {table: rows(connection, table) for connection, table in tables}
-
-        def on_disk():
-            files = [file for file in folder.iterdir() if not file.name.endswith("-shm")]
-            assert len(files) == 4  # two databases and their logs; -shm is an index of the log
-            return b"".join(file.read_bytes() for file in files)
-
-        hers = "SELECT embedding FROM store_vectors WHERE prefix LIKE 'users.ana.%'"
-        marks = [b"Quillfeather", b"users.ana", b'["ana"']
-        marks += [vector[:32] for (vector,) in store.conn.execute(hers).fetchall()[:3]]
-        assert len(marks) == 6 and all(mark in on_disk() for mark in marks)
-        before, bens = everything(), lesson.export_user(agent, "ben")
-
-        lesson.erase_user(store, saver, "ana")
-        lesson.scrub(store.conn)
-        lesson.scrub(saver.conn)
-
-        assert [mark for mark in marks if mark in on_disk()] == []
-        for table, left in everything().items():
-            assert left and left == [row for row in before[table] if "ben" in row[0]]
-        assert lesson.export_user(agent, "ben") == bens
-        (hit,) = store.search(("users",), query="sailing")
-        assert hit.value["text"] == lesson.TOLD["ben"]
-
-
-def test_scrub_says_so_when_a_reader_keeps_the_log_alive(run):
-    lesson = run.through("def scrub")
-    with (
-        lesson.assistant_on_disk() as (agent, folder),
-        lesson.closing(lesson.connect_sqlite(folder / "memory.db")) as reader,
-    ):
-        reader.execute("BEGIN")
-        reader.execute("SELECT * FROM store").fetchall()
-        agent.store.conn.execute("PRAGMA busy_timeout=0")
-        with pytest.raises(RuntimeError, match="Another connection"):
-            lesson.scrub(agent.store.conn)
+def test_an_answer_that_passes_with_a_loss_is_told_so(exercise, attempt, loss):
+    assert loss in outcome_of("12", exercise, attempt).message
+    assert loss not in outcome_of("12", exercise, edit()).message

@@ -62,6 +62,17 @@ def test_a_summary_is_filed_as_a_human_message(saver):
     assert summary.type == "human" and WORDS in summary.text
 
 
+def test_older_checkpoints_keep_what_was_summarised_until_the_thread_is_deleted(saver):
+    writer = ScriptedChatModel(replies=["A summary."])
+    summarise = SummarizationMiddleware(writer, trigger=("messages", 3), keep=("messages", 1))
+    for text in (WORDS, "Hello again."):
+        tell(saver, text, "chat", "ana", [summarise])
+    newest, *older = saver.list(None)
+    assert WORDS not in repr(newest) and WORDS in repr(older)
+    saver.delete_thread("chat")
+    assert list(saver.list(None)) == []
+
+
 @pytest.mark.parametrize(
     ("statements", "survives"),
     [([], True), ([VACUUM], True), ([TRUNCATE], True), ([VACUUM, TRUNCATE], False)],
