@@ -114,6 +114,17 @@ def lessons() -> tuple[Lesson, ...]:
     return tuple(found[name] for name in sorted(found))
 
 
+@cache
+def solution_of(exercise: Exercise) -> str | None:
+    """The answer's cell, unless the solutions have been taken away or changed."""
+    path = material() / "solutions" / f"{exercise.lesson}.ipynb"
+    try:
+        cells = {cell["id"]: cell for cell in json.loads(path.read_bytes())["cells"]}
+        return "".join(cells[f"work-{exercise.id}"]["source"])
+    except (OSError, ValueError, KeyError):
+        return None
+
+
 def find_lesson(name: str) -> Lesson:
     """The lesson that "4", "04", its name or its file's path refers to."""
     wanted = Path(name.strip()).name.lower().removesuffix(".ipynb").removesuffix(".py").zfill(2)

@@ -11,7 +11,8 @@ def main(path: str) -> None:
         print(f"```python\n{cell.source}\n```" if cell.cell_type == "code" else cell.source)
         for output in cell.get("outputs", ()):
             text = output.get("text") or output.get("data", {}).get("text/plain")
-            print(textwrap.indent((text or output.get("evalue", "")).rstrip(), "  | "))
+            if text := (text or output.get("evalue", "")).rstrip():
+                print(textwrap.indent(text, "  | "))
         print()
 
 

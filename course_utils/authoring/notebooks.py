@@ -12,9 +12,14 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from course_utils.authoring.source import Source, role
 from course_utils.authoring.syllabus import duration, link, syllabus
 from course_utils.catalog import Lesson
+from course_utils.views.commands import RUN_ABOVE
+from course_utils.views.quiz import Quiz
 
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 COURSE_MAP = "<!-- syllabus -->"
+RESUME = f" Just opened this notebook? {RUN_ABOVE} first."
+STUCK = "# Stuck? Run this cell. Its message ends with hints, and then the solution."
+QUIZ = "### Questions\n\nClick an answer to see whether it is right, and why."
 
 Cell = tuple[str, str, str | None]  # its type, its text, and its id if that has a meaning
 
@@ -52,17 +57,15 @@ def _body(source: Source, course: Sequence[Lesson], solution: bool) -> Iterator[
         if "exercise" in cell.metadata:
             exercise = next(exercises)
             kind = "Fix the bug" if exercise.bug else "Exercise"
-            heading = f"### {kind}: {exercise.title}\n\n*About {exercise.minutes} minutes.*\n"
+            facts = f"*About {exercise.minutes} minutes.*{'' if solution else RESUME}"
+            heading = f"### {kind}: {exercise.title}\n\n{facts}\n"
             yield "markdown", heading + text.partition("\n")[2], exercise.cell_id
         elif role(cell) in ("starter", "answer"):
             yield "code", text, f"work-{exercise.id}"
         elif role(cell) == "check":
-            yield "code", text, f"check-{exercise.id}"
-            if not solution:
-                ask = f'# Stuck? Remove the # below and run this cell.\n# hint("{exercise.id}")'
-                yield "code", ask, f"hint-{exercise.id}"
+            yield "code", text if solution else f"{STUCK}\n{text}", f"check-{exercise.id}"
         elif role(cell) == "questions":
-            yield "code", f'from course_utils import quiz\n\nquiz("{source.lesson.number}")', "quiz"
+            yield "markdown", f"{QUIZ}\n\n{Quiz(source.lesson.questions).static().html}", "quiz"
         elif cell.metadata.get("extra"):
             yield "markdown", text.replace("## ", "## Extra: ", 1), None
         elif cell.cell_type == "markdown":
@@ -85,6 +88,9 @@ def _opening(lesson: Lesson, course: Sequence[Lesson], solution: bool) -> str:
     if solution:
         own = f"[the lesson](../lessons/{lesson.file_name})"
         parts.insert(1, f"> This is the solution. To do the exercises yourself, open {own}.")
+    elif len(lesson.exercises) > 1:
+        tasks = (f"[{each.title}](#cell-id={each.cell_id})" for each in lesson.exercises)
+        parts.append(f"**Coming back?** Go to where you stopped: {' · '.join(tasks)}.")
     return "\n\n".join(parts)
 
 

@@ -8,11 +8,12 @@ from typing import Any
 
 from IPython.display import display
 
-from course_utils.catalog import find_exercise
+from course_utils.catalog import find_exercise, solution_of
 from course_utils.checking.outcome import Outcome, Status
 from course_utils.checking.progress import record
 from course_utils.checking.spec import Check
 from course_utils.settings import MUST_PASS, is_sealed
+from course_utils.views.hints import ladder, with_ladder
 from course_utils.views.notice import Tone, notice
 
 HEADINGS: dict[Status, tuple[str, Tone]] = {
@@ -29,26 +30,23 @@ def check(id: str, *answers: Any) -> Outcome:
     """Run your answer on fresh data, say how it did, and save your progress."""
     outcome = assess(id, *answers)
     heading, tone = HEADINGS[outcome.status]
-    display(
-        notice(heading, outcome.message + _save(outcome), tone),
-        metadata={"course_check": {"exercise": id, "outcome": outcome.status.value}},
-    )
+    view = notice(heading, outcome.message + _save(outcome), tone)
+    if outcome.status is not Status.CORRECT:
+        view = with_ladder(view, _ladder(id))
+    display(view, metadata={"course_check": {"exercise": id, "outcome": outcome.status.value}})
     if os.environ.get(MUST_PASS) == "1" and outcome.status is not Status.CORRECT:
         raise AssertionError(f"{id} is {outcome.status} in a solution: {outcome.message}")
     return outcome
 
 
 def hint(id: str) -> None:
-    """Show one more hint each time: a question, then the concept, then the shape of the code."""
-    hints = checks_of(find_exercise(id).lesson)[id].hints
+    """Show one more hint each time, and then the solution: for where nothing can be clicked."""
+    steps = _ladder(id)
     _hints_asked[id] += 1
-    shown = hints[: _hints_asked[id]]
-    for number, text in enumerate(shown, start=1):
-        more = "\n\nRun this cell again for the next hint."
-        if number == len(hints):
-            more = "\n\nThe whole answer is in this lesson's notebook in `solutions/`."
-        ending = more if number == len(shown) else ""
-        display(notice(f"Hint {number} of {len(hints)}.", text + ending, "neutral"))
+    for heading, text in steps[: _hints_asked[id]]:
+        display(notice(f"{heading}.", text))
+    for heading, _ in steps[_hints_asked[id] :][:1]:
+        display(notice("Run this cell again", f"for {heading.lower()}."))
 
 
 def assess(id: str, *answers: Any) -> Outcome:
@@ -62,6 +60,11 @@ def assess(id: str, *answers: Any) -> Outcome:
 def checks_of(lesson_name: str) -> dict[str, Check]:
     """A lesson's checks. Its module is found by name, so that no other lesson's is imported."""
     return import_module(f"course_utils.exercises.lesson{lesson_name[:2]}").CHECKS
+
+
+def _ladder(id: str) -> list[tuple[str, str]]:
+    exercise = find_exercise(id)
+    return ladder(checks_of(exercise.lesson)[id].hints, solution_of(exercise))
 
 
 def _save(outcome: Outcome) -> str:

@@ -5,8 +5,10 @@ from importlib.resources import files
 from typing import Any, Self
 
 import ipywidgets as widgets
+from IPython.display import display
 
 from course_utils.views.background import Worker
+from course_utils.views.resuming import asleep
 from course_utils.views.static import View
 
 STYLE = files("course_utils.views").joinpath("widgets.css").read_text(encoding="utf-8")
@@ -30,6 +32,10 @@ class Live(widgets.VBox):
         view = self.static()
         fallback = {"text/html": view._repr_html_(), "text/plain": repr(view)}
         return super()._repr_mimebundle_(**kwargs) | fallback
+
+    def _ipython_display_(self) -> None:
+        display(asleep())
+        display(self._repr_mimebundle_(), raw=True)
 
     def __await__(self) -> Generator[Any, None, Self]:
         yield from self.worker.finished().__await__()

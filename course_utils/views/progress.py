@@ -1,15 +1,16 @@
 """The whole course at a glance, with a link to the next exercise."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from pathlib import Path
 
-from IPython.display import DisplayHandle, display
+from IPython.display import DisplayHandle
 
 from course_utils.catalog import Exercise, lessons
 from course_utils.checking.outcome import Status
 from course_utils.checking.progress import next_exercise, read_progress
 from course_utils.settings import is_sealed
-from course_utils.views.live import Live, button
+from course_utils.views.commands import REFRESH
 from course_utils.views.markup import BODY, EDGES, badge, box, muted, prose, table
 from course_utils.views.static import View
 
@@ -21,35 +22,27 @@ def show_progress() -> "Progress":
     return Progress(Path.cwd())
 
 
-class Progress(Live):
-    """A Refresh button under the table.
-
-    The table is an ordinary output, because JupyterLab opens a link from one of those in a tab of
-    its own. A link inside a widget would reload the whole page.
-    """
+class Progress:
+    """The table, as an ordinary output that says how old it is. It is saved with the notebook."""
 
     def __init__(self, notebooks: Path) -> None:
         self.notebooks = notebooks
         self._output = DisplayHandle()
-        super().__init__([button("Refresh", self.refresh)], "mc-progress")
 
     def table(self) -> View:
-        # A build or a validation must not depend on what its runner has solved.
-        return progress_view({} if is_sealed() else read_progress(self.notebooks))
+        if is_sealed():  # a build must not depend on the clock, or on what its runner has solved
+            return progress_view({}, "before any exercise was done")
+        now = datetime.now().astimezone()
+        return progress_view(read_progress(self.notebooks), f"on {now:%A %d %B at %H:%M %Z}")
 
     def refresh(self) -> None:
         self._output.update(self.table())
 
-    def static(self) -> View:
-        text = "Run this cell to see your own progress."
-        return View(muted(text), text)
-
     def _ipython_display_(self) -> None:
         self._output.display(self.table())
-        display(self._repr_mimebundle_(), raw=True)
 
 
-def progress_view(progress: Mapping[str, Status]) -> View:
+def progress_view(progress: Mapping[str, Status], when: str = "just now") -> View:
     exercises = [exercise for lesson in lessons() for exercise in lesson.exercises]
     passed = sum(progress.get(exercise.id) is Status.CORRECT for exercise in exercises)
     heading = f"{passed} of {len(exercises)} exercises passed."
@@ -67,9 +60,10 @@ def progress_view(progress: Mapping[str, Status]) -> View:
         passes = f'<span style="white-space:nowrap">{score} {pips}</span>'
         rows.append([title, str(lesson.core_minutes), passes, _state(left, progress)])
         lines.append(f"{lesson.number} {lesson.title}: {score}")
-    html = box(html, "neutral" if upcoming else "good")
+    age = f"This is how it stood {when}. It does not change until the cell is run again."
+    html = box(f"{html}<br>{muted(age)} {REFRESH}", "neutral" if upcoming else "good")
     html += table(["Lesson", "Minutes", "Passed", "To do next"], rows)
-    return View(f'<div style="{BODY}">{html}</div>', "\n".join(lines))
+    return View(f'<div style="{BODY}">{html}</div>', "\n".join([*lines, age]))
 
 
 def _state(left: list[Exercise], progress: Mapping[str, Status]) -> str:

@@ -4,7 +4,7 @@
 #     title: Start here
 #     summary: How the course works, and which parts of it are real.
 #     objectives:
-#       - check an exercise and ask for a hint
+#       - check an exercise, open a hint, and carry on another day
 #       - say what the offline model can and cannot do, and switch to a real one
 #     prerequisites: []
 # ---
@@ -16,7 +16,7 @@
 # tells a chat model a name, and then asks for the name back.
 
 # %%
-from course_utils import check, get_chat_model, show_progress
+from course_utils import check, get_chat_model
 
 model = get_chat_model()
 
@@ -33,8 +33,9 @@ print(model.invoke("What is my name?").text)
 #
 # An exercise is a task, a cell to edit, and a `check` that runs your code on data of its own. The
 # check answers in one of four ways: **Not attempted**, **Not yet** (with what it tried and what it
-# got), **Your code crashed** (with the line), or **Correct**. Each time you run `hint`, it tells
-# you a little more.
+# got), **Your code crashed** (with the input and the line), or **Correct**. Until you pass, there
+# is a hint folded under the message. Click it to open it: inside is the next hint, and after the
+# third comes the solution.
 
 # %% [markdown] exercise="first-message" minutes=2
 # ### Your first check
@@ -106,21 +107,30 @@ print(model.invoke(conversation).text)
 # Then run the notebook again from its first cell. A key alone never switches the model, and checks
 # always run offline. [Real models](../docs/models.md) has the details.
 
-# %% [markdown] minutes=2
+# %% [markdown] minutes=1
 # ## The course has two parts
 #
 # Lessons 00 to 06 are the core, and end in a project. Lessons 07 to 13 take memory into
 # production. Sections headed **Extra** can be skipped.
 #
 # <!-- syllabus -->
+
+# %% [markdown] minutes=1
+# ## Tomorrow, run the cells above
 #
-# Your progress is saved as you go. Come back to this cell to find your next exercise.
+# A saved notebook keeps your code and its outputs. It does not keep variables: those live in the
+# **kernel**, the Python process behind the notebook, and tomorrow's kernel starts empty.
+#
+# So to carry on, start the course as you did today. It opens the lesson that you are in. Go to your
+# exercise and press the button under its heading, **Run the cells above**. (The menu has it too:
+# **Run > Run All Above Selected Cell**.)
+#
+# Each check saves its result. This cell lists them, with a link to your next exercise.
 
 # %%
-show_progress()
+from course_utils import show_progress
 
-# %% [markdown]
-# Each lesson ends with a few questions. Pick an answer to see why it is right or wrong.
+show_progress()
 
 # %% [raw] role="questions"
 # - ask: You call a hosted chat model twice. What does the second call know about the first?

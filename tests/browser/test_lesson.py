@@ -70,15 +70,26 @@ def test_a_solution_shows_its_diagram_and_its_playground_without_being_run(cours
         expect(saved).to_contain_text("('users', 'ana', 'facts')")
 
 
-def test_the_quiz_says_in_words_whether_an_answer_is_right(course):
-    path = course.write("quiz", "from course_utils import quiz\nquiz('04')")
-    with course.open(path) as notebook:
-        notebook.run_all()
-        question = notebook.panel.locator(".mc-question").first
+def test_the_quiz_says_whether_an_answer_is_right_with_no_cell_run(course):
+    with course.open(f"lessons/{LESSON.file_name}") as notebook:
+        question = notebook.cell("quiz").locator(".mc-question").first
         for index, option in enumerate(LESSON.questions[0].options):
-            question.locator(".mc-option").nth(index).click()
-            verdict = "Right." if option.right else "Wrong."
-            expect(question).to_contain_text(f"{verdict} {option.why.replace('`', '')}")
+            verdict = question.get_by_text(option.why.replace("`", ""))
+            expect(verdict).to_be_hidden()
+            question.locator("summary").nth(index).click()
+            expect(verdict).to_be_visible()
+            expect(verdict).to_contain_text("Right." if option.right else "Wrong.")
+
+
+def test_hints_open_one_by_one_and_end_in_the_solution(course):
+    with course.open(f"lessons/{find_lesson('00').file_name}") as notebook:
+        notebook.run_all()
+        message = notebook.cell("check-first-message").locator(".jp-OutputArea")
+        solution = message.get_by_text('return {"role": "user", "content": text}')
+        for step in ("Hint 1 of 3", "Hint 2 of 3", "Hint 3 of 3", "The solution"):
+            expect(solution).to_be_hidden()
+            message.get_by_text(step).click()
+        expect(solution).to_be_visible()
 
 
 def test_progress_refreshes_and_its_link_opens_the_next_exercise(course):

@@ -3,9 +3,12 @@ from pathlib import Path
 import pytest
 
 from course_utils import CourseError, check, hint
+from course_utils.authoring.source import role
+from course_utils.catalog import lessons, solution_of
 from course_utils.checking.outcome import Status
 from course_utils.checking.progress import read_progress
 from course_utils.settings import sealed_variables
+from tests.support.proofs import source_of
 
 
 def right(text):
@@ -53,9 +56,39 @@ def test_a_mistyped_id_gets_the_nearest():
         check("Remember_Recall", right)
 
 
-def test_hints_climb_and_stay_at_the_top(capsys):
-    counts = []
-    for _ in range(4):
+def test_hints_climb_to_the_solution_and_stay_there(capsys):
+    shown = []
+    for _ in range(5):
         hint("forget-fact")
-        counts.append(capsys.readouterr().out.count("Hint "))
-    assert counts == [1, 2, 3, 3]
+        shown.append(capsys.readouterr().out)
+    assert [text.count("Hint ") for text in shown] == [1, 2, 3, 3, 3]
+    assert ["def forget(" in text for text in shown] == [False, False, False, True, True]
+    assert ["Run this cell again" in text for text in shown] == [True, True, True, False, False]
+
+
+def test_hints_are_folded_under_a_check_until_it_passes(monkeypatch):
+    views = []
+    monkeypatch.setattr("course_utils.checking.notebook.display", lambda v, **_: views.append(v))
+    check("first-message", wrong)
+    check("first-message", right)
+    failed, passed = views
+    in_sight, *steps = failed.html.split("<details>")
+    assert len(steps) == 4 and "Not yet" in in_sight and "Hint" not in in_sight + failed.text
+    assert "def user_message" in steps[-1]
+    assert "<details>" not in passed.html
+
+
+def test_every_exercise_has_its_solution():
+    for lesson in lessons():
+        answers = [cell.source for cell in source_of(lesson.number).cells if role(cell) == "answer"]
+        assert [solution_of(exercise) for exercise in lesson.exercises] == answers
+
+
+def test_hints_do_not_need_the_solutions(monkeypatch, tmp_path, capsys):
+    lessons()
+    monkeypatch.setattr("course_utils.catalog.material", lambda: tmp_path)
+    monkeypatch.setattr("course_utils.checking.notebook.solution_of", solution_of.__wrapped__)
+    for _ in range(4):
+        hint("first-message")
+    shown = capsys.readouterr().out
+    assert "Hint 3 of 3" in shown and "solution" not in shown

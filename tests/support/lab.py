@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -43,6 +44,12 @@ class Course:
     browser: Browser
     requested: list[str] = field(default_factory=list)  # every address that a page asked for
 
+    @property
+    def first_page(self) -> str:
+        """Where the file that Jupyter hands to the learner's browser leads."""
+        (launcher,) = self.workspace.parent.glob("runtime/jpserver-*-open.html")
+        return re.findall(r'href="(.+?)"', launcher.read_text(encoding="utf-8"))[0]
+
     def hosts(self) -> set[str]:
         return {host for address in self.requested if (host := urlsplit(address).hostname)}
 
@@ -54,8 +61,8 @@ class Course:
         return f"lessons/{name}.ipynb"
 
     @contextmanager
-    def open(self, path: str, dark: bool = False, scale: float = 1) -> Iterator["Notebook"]:
-        """A notebook in a new window, 1280 pixels wide, with the file browser open."""
+    def open(self, path: str = "", dark: bool = False, scale: float = 1) -> Iterator["Notebook"]:
+        """A notebook in a new window, 1280 pixels wide. By default, the one that `start` opens."""
         theme = self.settings / "@jupyterlab/apputils-extension/themes.jupyterlab-settings"
         theme.parent.mkdir(parents=True, exist_ok=True)
         chosen = {"theme": f"JupyterLab {'Dark' if dark else 'Light'}"}
@@ -68,7 +75,9 @@ class Course:
             page.on("websocket", lambda socket: self.requested.append(socket.url))
             # A layout of its own, so that no tab of an earlier window comes back.
             layout = f"{self.address}/lab/workspaces/{secrets.token_hex(4)}"
-            page.goto(f"{layout}/tree/{quote(path)}?token={self.token}")
+            page.goto(
+                f"{layout}/tree/{quote(path)}?token={self.token}" if path else self.first_page
+            )
             notebook = Notebook(page)
             notebook.wait_for_kernel()
             try:

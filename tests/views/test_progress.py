@@ -1,5 +1,7 @@
 """The progress view."""
 
+from datetime import datetime
+
 from course_utils import show_progress
 from course_utils.catalog import lessons
 from course_utils.checking.outcome import Outcome, Status
@@ -31,3 +33,10 @@ def test_a_build_shows_no_ones_progress(tmp_path, monkeypatch):
     record(Outcome(FIRST.id, Status.CORRECT, ""), tmp_path)
     monkeypatch.setenv(SEALED, "1")
     assert repr(show_progress().table()).startswith("0 of ")
+
+
+def test_it_says_when_it_was_made():
+    days = [f"{datetime.now():%d %B}"]
+    html = show_progress().table().html
+    days.append(f"{datetime.now():%d %B}")
+    assert "how it stood on" in html and any(day in html for day in days)

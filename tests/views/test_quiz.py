@@ -1,21 +1,22 @@
 """The questions at the end of a lesson."""
 
-from course_utils.catalog import Option, Question
+from course_utils import quiz
+from course_utils.catalog import Option, Question, find_lesson
 from course_utils.views.quiz import Quiz
 
 QUESTION = Question("Is `a < b`?", (Option("No", "Look again."), Option("Yes", "It is.", True)))
 
 
-def test_a_pick_is_judged_in_words_and_can_be_changed():
-    _, no, yes, feedback = Quiz((QUESTION,)).children[1].children
-    assert feedback.value == ""
-    no.children[1].click()
-    assert "<b>Wrong.</b> Look again." in feedback.value
-    yes.children[1].click()
-    assert "<b>Right.</b> It is." in feedback.value and "Wrong" not in feedback.value
+def test_each_option_unfolds_its_own_verdict():
+    asked, no, yes = Quiz((QUESTION,))._repr_html_().split("<details")
+    assert "a &lt; b" in asked and "Right" not in asked
+    assert "A. No</summary>" in no and "<b>Wrong.</b> Look again." in no
+    assert "B. Yes</summary>" in yes and "<b>Right.</b> It is." in yes
 
 
-def test_without_a_kernel_the_answers_are_folded():
-    asked, answers = Quiz((QUESTION,))._repr_mimebundle_()["text/html"].split("<details>")
-    assert "a &lt; b" in asked and "B. Yes" in asked and "It is." not in asked
-    assert "<b>B: Right.</b> It is." in answers and "Look again." in answers
+def test_as_text_the_answers_come_last():
+    assert repr(Quiz((QUESTION,))).endswith("   B. Yes\nAnswer 1: B. It is.")
+
+
+def test_a_lesson_is_named_by_its_number():
+    assert quiz(4).questions == find_lesson("04").questions
