@@ -31,7 +31,7 @@ class Progress:
 
     def table(self) -> View:
         if is_sealed():  # a build must not depend on the clock, or on what its runner has solved
-            return progress_view({}, "before any exercise was done")
+            return progress_view({}, "before the first exercise")
         now = datetime.now().astimezone()
         return progress_view(read_progress(self.notebooks), f"on {now:%A %d %B at %H:%M %Z}")
 
@@ -60,7 +60,7 @@ def progress_view(progress: Mapping[str, Status], when: str = "just now") -> Vie
         passes = f'<span style="white-space:nowrap">{score} {pips}</span>'
         rows.append([title, str(lesson.core_minutes), passes, _state(left, progress)])
         lines.append(f"{lesson.number} {lesson.title}: {score}")
-    age = f"This is how it stood {when}. It does not change until the cell is run again."
+    age = f"This is how it stood {when}, when the cell was last run."
     html = box(f"{html}<br>{muted(age)} {REFRESH}", "neutral" if upcoming else "good")
     html += table(["Lesson", "Minutes", "Passed", "To do next"], rows)
     return View(f'<div style="{BODY}">{html}</div>', "\n".join([*lines, age]))

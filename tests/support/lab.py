@@ -115,12 +115,13 @@ class Notebook:
         self.command("notebook:run-all-cells")
 
     def cell(self, text: str) -> Locator:
-        """Scroll to the first cell whose id is this text, or whose source has it."""
+        """Scroll to the cell whose id is this text, or else the first whose source has it."""
         index = self.page.evaluate(
             """async text => {
                 const notebook = jupyterapp.shell.currentWidget.content;
-                const found = notebook.widgets.findIndex(
-                    ({model}) => model.id == text || model.sharedModel.getSource().includes(text));
+                const cells = notebook.widgets.map(({model}) => model.sharedModel);
+                let found = cells.findIndex(cell => cell.getId() == text);
+                if (found < 0) found = cells.findIndex(cell => cell.getSource().includes(text));
                 if (found < 0) throw new Error(`No cell has ${text}`);
                 notebook.activeCellIndex = found;
                 await notebook.scrollToItem(found, "start");
