@@ -61,7 +61,9 @@ def test_a_name_that_the_note_does_not_list_pays_once_more(other_name):
 def test_a_broad_topic_answers_for_too_much():
     store = InMemoryStore(index=index_config())
     file_note(store, "kofi", "Brindlemoor", "Runs on the tides.")
-    model = ScriptedChatModel(replies=[tool_call("search_documents", query="Brindlemoor Foods"), ""])
+    model = ScriptedChatModel(
+        replies=[tool_call("search_documents", query="Brindlemoor Foods"), ""]
+    )
     result = asyncio.run(Project(build_server()).ask("Go.", store, model=model))
     assert (result["cost"], "tides" in result["messages"][-2].text) == (0, True)
 
