@@ -21,7 +21,7 @@ class _Watched(FreshStore):
 
     def __init__(self, items: Any = (), **options: Any) -> None:
         super().__init__(**options)
-        super().batch([PutOp(*place, value) for place, value in dict(items).items()])
+        super().batch([PutOp(at, key, value) for (at, key), value in dict(items).items()])
         self.puts: list[PutOp] = []
         self.searches: list[SearchOp] = []
         self.cut_short = ""  # says so if the latest search returned as much as it asked for

@@ -55,7 +55,7 @@ def play(agent: Any, model: ScriptedChatModel, who: Member, thread: str, *calls:
         raise Wrong("The agent never called the model that I gave it. Is it built on `model`?")
     if result.get("__interrupt__"):
         raise Wrong(f"{tried} The agent paused to ask for approval, and did not finish the turn.")
-    results = [each.text for each in result["messages"] if isinstance(each, ToolMessage)]
+    results = [str(each.text) for each in result["messages"] if isinstance(each, ToolMessage)]
     return Turn(_system_prompt(model.requests[0]), results)
 
 
