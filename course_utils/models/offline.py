@@ -2,17 +2,19 @@
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall
 
+from course_utils.errors import CourseError
 from course_utils.models.base import Schema, StandInChatModel, tool_call
 from course_utils.models.rules import extracting, intents, reading, research, writing
 from course_utils.models.rules.facts import parse
 from course_utils.models.rules.questions import question
-from course_utils.models.rules.toolbox import describe
+from course_utils.models.rules.toolbox import Tool, describe
 from course_utils.models.rules.turn import MAX_CALLS, MAX_MESSAGE, NeedsTools, Turn, is_summary
 
 HELP = (
     'I\'m an offline stand-in and understand only simple English: a fact ("I live in ..."), '
     'a question ("Where do I live?"), "Remember that ...", "Forget my ..." and "Research ...".'
 )
+TOO_LONG = f"The offline stand-in reads at most {MAX_MESSAGE:,} characters a message."
 
 
 class OfflineChatModel(StandInChatModel):
@@ -28,9 +30,8 @@ class OfflineChatModel(StandInChatModel):
     def _reply(self, messages: list[BaseMessage], tools: list[Schema], forced: bool) -> AIMessage:
         turn = Turn(messages, tools[:-1] if forced else tools)
         reply = _respond(turn)
-        return (
-            _structured(turn, tools[-1], reply.text) if forced and not reply.tool_calls else reply
-        )
+        is_final = forced and not reply.tool_calls
+        return _structured(turn, describe(tools[-1]), reply.text) if is_final else reply
 
 
 def _respond(turn: Turn) -> AIMessage:
@@ -39,9 +40,7 @@ def _respond(turn: Turn) -> AIMessage:
     if not turn.text and any(map(is_summary, turn.messages)):
         return AIMessage("A summary replaced your message before I had answered it. Say it again.")
     if len(turn.text) > MAX_MESSAGE:
-        return AIMessage(
-            f"I'm an offline stand-in and read at most {MAX_MESSAGE:,} characters a message."
-        )
+        return AIMessage(TOO_LONG)
     clauses = [research.claim(turn, each) for each in intents.read(turn.text)]
     told = [each.text for each in clauses if each.kind == "tell"]
     facts = [fact for text in told for fact in parse(text)]
@@ -71,13 +70,18 @@ def _respond(turn: Turn) -> AIMessage:
     return AIMessage(" ".join(dict.fromkeys(replies)) or HELP)
 
 
-def _structured(turn: Turn, function: Schema, reply: str) -> AIMessage:
-    output = describe(function)
-    earlier = [result for call, result in turn.made if call["name"] == output.name]
-    if earlier and earlier[-1].text.startswith("Error"):
-        # The agent would ask again for ever, and the answer would be the same.
-        raise extracting.refusal(output, earlier[-1].text)
-    if earlier:
+def _structured(turn: Turn, output: Tool, reply: str) -> AIMessage:
+    """Put the facts that the user stated into the schema, and the reply if there is room."""
+    earlier = [result.text for call, result in turn.made if call["name"] == output.name]
+    if earlier and not earlier[-1].startswith("Error"):
         return AIMessage(reply)
-    args = extracting.structured(turn, output, reply)
-    return AIMessage("", tool_calls=[tool_call(output.name, **args)])
+    typed = [message.text for message in turn.messages if message.type == "human"]
+    args, gaps = extracting.structured([text[:MAX_MESSAGE] for text in typed], output)
+    spoken = dict.fromkeys(output.fields.keys() & {"answer", "reply", "response"}, reply)
+    # After an error the agent would ask again for ever, and the answer would be the same.
+    reasons = earlier[-1:] + [TOO_LONG for text in typed if len(text) > MAX_MESSAGE]
+    reasons += [f"It cannot tell what belongs in {name}." for name in gaps if name not in spoken]
+    if reasons:
+        advice = "Use ScriptedChatModel or a real model for this step."
+        raise CourseError(f"The offline model cannot fill {output.name}. {reasons[0]} {advice}")
+    return AIMessage("", tool_calls=[tool_call(output.name, **args | spoken)])

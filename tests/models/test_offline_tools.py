@@ -66,14 +66,14 @@ def test_it_relays_a_failed_read():
     assert play("Who is my aunt?", [GET], OSError("down"))[1] == f"{UNKNOWN} The tool said: down"
 
 
-def test_it_retries_once_with_a_close_key_only():
+def test_after_a_miss_it_reads_the_closest_key_and_only_then_the_others():
     entries = shelf(favorite_color="teal", sister="Ana", phone_number="5")
     calls, reply = play("What's my favorite color?", [GET], entries)
     assert [args["slot"] for _, args in calls] == ["favourite_colour", "favorite_color"]
     assert reply == "Your favorite color is teal."
     for text in ("Who is my brother?", "What's my favourite food?", "What's my seat number?"):
         calls, reply = play(text, [GET], entries)
-        assert (len(calls), reply) == (1, UNKNOWN)
+        assert (len(calls), reply) == (4, UNKNOWN)
     calls, reply = play("Where do I live?", [GET], "Not found. Keys: ['town']")
     assert (len(calls), reply) == (2, UNKNOWN)
 
@@ -310,9 +310,15 @@ LISTINGS = [
 @pytest.mark.parametrize("text", ["Research Tarn Kilns.", "Can you tell me about Tarn Kilns?"])
 def test_it_researches_and_saves_without_checking_memory(text, listing):
     results = {"query_archive": listing, "open_report": f"# Tarn Kilns\n\n{REPORT}"}
-    calls, reply = play(text, LIBRARY, lambda name, args: results.get(name, "ok"))
+
+    def run(name, args):
+        is_other = args.get("report_id") == "tarn-mills"
+        return "# Tarn Mills\n\nTarn Mills grinds oats." if is_other else results.get(name, "ok")
+
+    calls, reply = play(text, LIBRARY, run)
     assert calls == [
         ("query_archive", {"terms": "Tarn Kilns"}),
+        ("open_report", {"report_id": "tarn-mills"}),
         ("open_report", {"report_id": "tarn-kilns"}),
         ("keep_note", {"subject": "Tarn Kilns", "summary": REPORT, "sources": ["tarn-kilns"]}),
     ]
@@ -329,7 +335,8 @@ def test_a_note_in_place_of_search_results_ends_the_research(result):
 @pytest.mark.parametrize("result", ['{"results": []}', "No documents match.", LISTINGS[0]])
 def test_research_that_finds_nothing_saves_nothing(result):
     calls, reply = play("Research Tarn Boats", LIBRARY, result)
-    assert (len(calls), reply) == (1, "I found nothing on Tarn Boats.")
+    assert "keep_note" not in dict(calls)
+    assert reply == "I found nothing on Tarn Boats."
 
 
 @pytest.mark.parametrize(
@@ -351,4 +358,4 @@ def test_it_answers_from_a_note(note, question, reply):
         found = args["subject"].lower() == "tarn kilns"
         return note if found else "No note. Topics: Tarn Kilns"
 
-    assert play(question, LIBRARY, results)[1] == reply
+    assert play(question, LIBRARY[2:], results)[1] == reply

@@ -1,5 +1,7 @@
 """Small made-up tools for the offline model's tests, and a way to watch it use them."""
 
+import json
+
 from langchain_core.messages import HumanMessage, SystemMessage, ToolMessage
 
 from course_utils import OfflineChatModel
@@ -29,3 +31,30 @@ def play(text, tools=(), results="ok", system=None, history=()):
             content = result if isinstance(result, list) else str(result)
             messages.append(ToolMessage(content, tool_call_id=call["id"], status=status))
     raise AssertionError(f"The model loops: {calls}")
+
+
+REMEMBER = schema("remember", "Save one fact about the user.", key=str, value=str)
+RECALL = schema("recall", "Look up one fact about the user.", key=str)
+RECALL_ALL = schema("recall_all", "Look up everything that is saved about the user.")
+FORGET = schema("forget", "Delete one saved fact about the user.", key=str)
+
+
+class Shelf(dict):
+    """A store behind those tools. `miss` is what `recall` says, given `{key}` and `{keys}`."""
+
+    def __init__(self, miss="Nothing under {key}. Keys: {keys}", reader=RECALL):
+        self.miss, self.tools = miss, [REMEMBER, reader, FORGET]
+
+    def say(self, *texts):
+        """The reply to the last text. Each has a thread of its own."""
+        return [play(text, self.tools, self.run)[1] for text in texts][-1]
+
+    def run(self, name, args):
+        if name == "remember":
+            self[args["key"]] = args["value"]
+            return "Saved."
+        if name == "forget":
+            return "Gone." if self.pop(args["key"], None) else "That was never there."
+        if name == "recall_all":
+            return json.dumps(self)
+        return self.get(args["key"], self.miss.format(key=args["key"], keys=", ".join(self)))

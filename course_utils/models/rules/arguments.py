@@ -8,17 +8,8 @@ from course_utils.models.rules.facts import Fact
 from course_utils.models.rules.matching import SURE, best, score
 from course_utils.models.rules.questions import Question, question
 from course_utils.models.rules.toolbox import Schema, Tool
-from course_utils.models.rules.words import (
-    ATTRIBUTES,
-    SORTS,
-    content,
-    kinds,
-    meanings,
-    senses,
-    split,
-)
+from course_utils.models.rules.words import ATTRIBUTES, SORTS, content, meanings, senses, split
 
-ENDS = ("minimum", "maximum")
 # What an argument is for, by the last telling word of its name.
 PARTS = {
     "sources": "sources?|citations|references|urls",
@@ -37,7 +28,8 @@ def part(name: str, field: Schema) -> str:
 
 
 def is_attribute(name: str) -> bool:
-    return any(senses(word) & (ATTRIBUTES | SORTS | {"name", "diet"}) for word in content(name))
+    attributes = ATTRIBUTES | SORTS | {"name", "diet", "hobby"}
+    return any(senses(word) & attributes for word in content(name))
 
 
 def is_text(field: Schema) -> bool:
@@ -53,12 +45,8 @@ def blank(schema: Schema) -> Any:
     if "properties" in schema:
         return complete(schema, {})
     if schema.get("type") in ("integer", "number"):
-        low, high = (schema.get(end, schema.get(f"exclusive{end.title()}")) for end in ENDS)
-        if low is None or high is None:
-            return low + 1 if low is not None else min(0, (1 if high is None else high) - 1)
-        return (low + high) / 2 if schema["type"] == "number" else int(low + high) // 2
-    if schema.get("format") in ("date", "date-time"):
-        return "1970-01-01" + "T00:00:00Z" * (schema["format"] == "date-time")
+        above = schema.get("exclusiveMinimum", -1)
+        return schema.get("minimum", min(above + 1, schema.get("maximum", above + 1)))
     if schema.get("type") == "array":
         return [blank(schema["items"]) for _ in range(schema.get("minItems", 0))]
     empty = {"boolean": False, "object": {}, "null": None}
@@ -75,11 +63,9 @@ def complete(schema: Schema, values: dict[str, Any]) -> dict[str, Any]:
 def category(text: str, field: Schema) -> Any:
     """The option that a text belongs to, if any. Without options, the sort of thing it is about."""
     if "enum" not in field:
-        sorts = (sorted((senses(word) | kinds(word)) & SORTS - {"hobby"}) for word in content(text))
-        return next((found[0] for found in sorts if found), None)
+        return min(meanings(text) & SORTS, default=None)
     about = meanings(text)
-    options = [o for o in field["enum"] if any(senses(w) & about for w in content(str(o)))]
-    return options[0] if options else None
+    return next((o for o in field["enum"] if any(senses(w) & about for w in content(str(o)))), None)
 
 
 def record_parts(schema: Schema) -> dict[str, str]:
@@ -114,9 +100,8 @@ def _fill_record(schema: Schema, fact: Fact) -> dict[str, Any]:
         elif role == "category":
             options = field.get("enum") or [fact.key]
             catch_all = [each for each in options if re.match("other|general|misc|fact", str(each))]
-            values[name] = (
-                category(f"{fact.key} {fact.sentence}", field) or [*catch_all, *options][0]
-            )
+            found = category(f"{fact.key} {fact.sentence}", field)
+            values[name] = found or [*catch_all, *options][0]
     return complete(schema, values)
 
 
@@ -128,7 +113,7 @@ def fill(schema: Schema, facts: list[Fact]) -> tuple[Any, list[Fact]]:
         filled = [fill(schema["items"], [fact]) for fact in facts]
         values = [value for value, used in filled if used]
         unique = [value for i, value in enumerate(values) if value not in values[:i]]
-        return unique[: schema.get("maxItems")], [fact for _, used in filled for fact in used]
+        return unique, [fact for _, used in filled for fact in used]
     if record_parts(schema):
         return _fill_record(schema, facts[0]), facts[:1]
     if schema.get("properties"):
@@ -151,11 +136,9 @@ def _fill_profile(schema: Schema, facts: list[Fact]) -> tuple[dict[str, Any], li
     for name, field in fields.items():
         found, points = best(asked := asked_by(name), facts)
         if field.get("type") == "array":  # a list takes all that fit, and tastes are interests
-            is_taste = meanings(name) & {"hobby", "like"} and not meanings(name) & SORTS - {"hobby"}
-            found = [
-                f for f in facts if score(asked, f) >= SURE or (is_taste and f.topic == "likes")
-            ]
-            points = SURE
+            is_taste = meanings(name) & {"hobby", "like"} and not meanings(name) & SORTS
+            liked = [fact for fact in facts if is_taste and fact.topic == "likes"]
+            found, points = [f for f in facts if f in liked or score(asked, f) >= SURE], SURE
         if points >= SURE and (value := _convert(field, [fact.value for fact in found])):
             values[name] = value
             used += found

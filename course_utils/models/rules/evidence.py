@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from course_utils.models.rules.facts import FIRST_PERSON, VERBS, Fact, from_pair, parse, slug
-from course_utils.models.rules.intents import is_request, sentences
+from course_utils.models.rules.intents import SUBJECT, is_request, sentences
 from course_utils.models.rules.listings import DENIAL, is_miss, literal
-from course_utils.models.rules.words import ATTRIBUTES, is_known, is_someone, kinds, senses, split
+from course_utils.models.rules.words import ATTRIBUTES, is_known, kinds, meanings, split
 
 TEXT_FIELDS = {"text", "content", "memory", "fact", "note", "summary", "sentence", "statement"}
 KEY_FIELDS = {"key", "topic", "label", "field", "attribute", "subject", "title", "slot"}
@@ -25,7 +25,7 @@ GUIDANCE = re.compile(
     rf"(?im)<(\w{{0,30}}{RULES})>(?s:.*?)(?:</\1>|\Z)|^\W{{0,9}}examples?\b.*(?:\n.+)*"
     rf"|^(?:#.{{0,80}}\b{RULES}\b.*|.{{0,80}}\b{RULES}\b.{{0,40}}:\W*?$)\n*(?:\n *[-*•\d].*)+"
 )
-OBLIGATION = re.compile(r"(?i)\b(?:must|should|shall|may|you|your)\b")
+OBLIGATION = re.compile(rf"(?i)\b(?:must|should|shall|may|you|your)\b|^(?:{VERBS}|keep|avoid) \w+ ")
 PROSE = 12  # a value of more words than this is a note, and is read sentence by sentence
 
 
@@ -57,7 +57,7 @@ def in_lookup(text: str, key: str, subject: str) -> list[Fact]:
         labelled = [f for f in labelled if slug(key) in (f.key, f.shared, f.topic)]
         is_clear = any(data or not f.value[0].islower() or kinds(f.value) for f in labelled)
     else:
-        is_clear = any(is_known(w) or w in ATTRIBUTES for f in labelled for w in split(f.topic))
+        is_clear = any(is_known(w) for f in labelled for w in split(f.topic))
         is_clear = bool(is_clear or data or labelled[1:] or re.search(r"\n|^[-*•] ", text))
     if is_clear or not facts or any(fact.source for fact in facts):
         return facts
@@ -83,15 +83,12 @@ def in_prompt(text: str) -> list[Fact]:
         elif line:
             listed = listed and bool(re.match(r"[-*•\d]|[\w ]+[:=]", line))
             facts += _in_lines(line, wary=not listed, is_prompt=True)
-    return [
-        # A prompt's "Bo lives in Graz" is about the user, whom it calls by name.
-        replace(
-            parse(_as_first_person(f"User{f.sentence[len(f.owner) :]}"))[0], sentence=f.sentence
-        )
-        if f.owner
-        else f
-        for f in facts
-    ]
+    # A prompt's "Bo lives in Graz" is about the user, whom it calls by name.
+    for i, fact in enumerate(facts):
+        if fact.owner:
+            mine = _as_first_person(fact.sentence.replace(fact.owner, "User", 1))
+            facts[i] = replace(parse(mine)[0], sentence=fact.sentence)
+    return facts
 
 
 def in_document(text: str, title: str) -> list[Fact]:
@@ -167,9 +164,13 @@ def _in_lines(text: str, key: str = "", wary: bool = False, is_prompt: bool = Fa
 
 
 def _is_instruction(text: str) -> bool:
-    text = _as_first_person(text.rpartition(": ")[2])
+    label, _, rest = text.rpartition(": ")
+    text = _as_first_person(rest)
     is_users_own = re.match(r"(?i)(?:i|we)\b", text) and not re.match(r"I (?:may|might) ", text)
-    return not is_users_own and bool(is_request(text) or OBLIGATION.search(text))
+    # A memory has a subject or leaves it out ("Runs daily"), or else it is a word or two.
+    is_bare = not (SUBJECT.search(text) or re.match(r"\w+(?:s|ed) ", text)) and "=" not in text
+    is_order = is_request(text) or (is_bare and not label and len(text.split()) > 3)
+    return not is_users_own and bool(is_order or OBLIGATION.search(text))
 
 
 def _in_sentence(text: str, key: str, wary: bool) -> list[Fact]:
@@ -180,9 +181,7 @@ def _in_sentence(text: str, key: str, wary: bool) -> list[Fact]:
         label, rest = found.groups()
         if HEADING.search(label) or len(label.split()) > 4:
             return _in_sentence(rest, key, wary and not HEADING.search(label))
-        is_mine = any(
-            is_someone(w) or senses(w) & {"name", "like", *ATTRIBUTES} for w in split(label)
-        )
+        is_mine = meanings(label) & {"name", "like", "relative", "pet", "diet", *ATTRIBUTES}
         is_setting = wary and not (label.islower() or is_mine)  # "Tone: friendly"
         return [] if is_setting or BOOKKEEPING.fullmatch(label) else _pair(label, rest)
     # A memory often leaves its subject out: "Likes tea".

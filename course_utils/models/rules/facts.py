@@ -1,19 +1,10 @@
 """Turn a statement into a fact with a key and a value, and a fact back into a sentence."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from course_utils.models.rules.vocabulary import SPELLINGS
-from course_utils.models.rules.words import (
-    FILLER,
-    STATES,
-    content,
-    is_known,
-    is_someone,
-    kinds,
-    sort_of,
-    split,
-)
+from course_utils.models.rules.vocabulary import FILED_BY_SORT, SPELLINGS, STATES
+from course_utils.models.rules.words import FILLER, content, is_known, is_someone, kinds, split
 
 
 @dataclass(frozen=True)
@@ -31,10 +22,7 @@ class Fact:
 # For each key: how people state it after "I", and how to say it back.
 FRAMES = {
     "name": (r"am called|go by|(?:like|prefer) to be called", "My name is"),
-    "city": (
-        r"(?:am )?(?:liv(?:es?|ing)|based|resides?) in|(?:have |has )?(?:moved|relocated) to",
-        "I live in",
-    ),
+    "city": (r"(?:am |have )?(?:(?:lives?|living|based) in|(?:mov|relocat)ed to)", "I live in"),
     "address": (r"lives? at", "My address is"),
     "hometown": (r"(?:am|is|comes?) from", "I am from"),
     "employer": (r"(?:am )?work(?:s|ing)? (?:at|for)", "I work at"),
@@ -45,15 +33,13 @@ FRAMES = {
     "allergy": (r"(?:am|is) allergic to|(?:have|has) an allergy to", "I am allergic to"),
     "language": (r"speaks?", "I speak"),
     "car": (r"drives?(?= an? )", "I drive"),
-    "dislikes": (r"dislike|hate|(?:do not|don'?t) like|(?:cannot|can'?t) stand", "I dislike"),
     "likes": (r"like|love|enjoy|adore|am (?:a (?:big |huge )?fan of|into|fond of)", "I like"),
     "prefers": (r"prefer", "I prefer"),
     "plays": (r"play", "I play"),
 }
-TASTES = ("likes", "dislikes", "prefers")
-ADVERB = (
-    r"(?:really|also|now|just|still|currently|actually|recently|absolutely|originally|severely)"
-)
+TASTES = ("likes", "prefers")
+SEVERAL = ("allergy", "language", "hobby", "friend", "cousin", "colleague")
+ADVERB = r"(?:really|also|now|just|still|currently|actually|recently|originally|severely)"
 PREPOSITION = r"(?:in|on|at|to|for|with|from|by|under|near|since|as|of)"
 VERBS = "live|work|like|love|enjoy|prefer|hate|dislike|speak|drive|own|play|use|want|need|eat|drink"
 FIRST_PERSON = re.compile(r"\b(?:i|i'?m|ive|my|me|mine|we|our)\b", re.I)
@@ -70,31 +56,39 @@ def slug(text: str) -> str:
     return "_".join(split(text))
 
 
+def sort_of(word: str) -> str:
+    """The sort that a thing is filed under: tea is a drink."""
+    return next((s for s in FILED_BY_SORT.split() if s in {word, *kinds(word)}), "")
+
+
 def parse(sentence: str) -> list[Fact]:
     """The facts in a statement: one, or two if a detail would otherwise be lost."""
     # A sentence that fits no pattern is its own value. Its key leaves numbers out, so that
     # "I wake at 7" replaces "I wake at 6".
     words = [word for word in content(sentence) if "number" not in kinds(word)]
     subject = re.match(r"(?:my|our) (?:(?:best|older|younger|little|big) )?(\w+)", sentence, re.I)
-    owner = re.match(rf"([A-Z][a-z]+)(?:'s \w+ (?:is|are)| (?:{VERBS})s| is allergic) ", sentence)
-    whole = Fact(
-        "_".join(words[:8]) or slug(sentence),
-        sentence,
-        sentence,
-        topic=subject[1] if subject else "",
-        owner=owner[1] if owner and _is_name(owner[1].lower()) else "",
-    )
+    named = re.match(rf"([A-Z][a-z]+)(?:'s \w+ (?:is|are)| (?:{VERBS})s| is allergic) ", sentence)
+    owner = named[1] if named and _is_name(named[1].lower()) else ""
+    key = "_".join(words[:8]) or slug(sentence)
+    whole = Fact(key, sentence, sentence, subject[1] if subject else "", owner)
 
+    # "I don't like tea" goes under the key of "I like tea", which it takes back.
+    positive = re.sub(r"(?i)^i (?:hate|dislike)\b", "I like", sentence)
+    positive = re.sub(r"(?i)\b(?:do not|don'?t|no longer|not) | any ?more$", "", positive)
+    if positive != sentence and re.match(r"(?i)i(?:'m| am)? (?:do|no|hate|dislike)", sentence):
+        taken = parse(positive)[0]
+        is_same = taken.topic and (taken.key != taken.topic or re.search("longer|more$", sentence))
+        return [replace(whole, key=taken.key) if is_same else whole]
     key, value = _key_and_value(_plain(sentence))
-    if not key or not value:
+    if not key or not value or not _could_be(key, value, sentence):
         return [whole]
     if key == "city" and value[0].isdigit():
         key = "address"
     topic, detail, shared = key, "", ""
-    sort = sort_of(content(value)) if len(content(value)) == 1 else ""
+    sort = sort_of(content(value)[0]) if len(content(value)) == 1 else ""
     if key == "plays" and not (key := sort):
         return [whole]
-    if topic in (*TASTES, "plays", "allergy", "language", "hobby") or "pet" in kinds(key):
+    if topic in (*TASTES, "plays", *SEVERAL) or kinds(key) & {"pet", "child"}:
         # People have several of these, so each gets a key of its own.
         shared = f"favourite_{sort}" if key == "likes" and sort else "" if key in TASTES else key
         key = "_".join([key, *content(value)[:7]])
@@ -121,10 +115,7 @@ def _plain(sentence: str) -> str:
         (rf"^(I(?: am| have)?)(?: {ADVERB})+\b", r"\1"),
         (r"^(?:\w+ ){0,2}calls? me\b", "I am called"),
         (r"^I (?:have got|have|own) an? ([\w ]+?),? (?:called|named)\b", r"my \1 is called"),
-        (
-            r"^(?!.* (?:is|are)\b)(my [\w ]+?)'s\b(?= (?:an? |called |\d|(?-i:[A-Z])|\S+$))",
-            r"\1 is",
-        ),
+        (r"^(?!.* (?:is|are)\b)(my [\w ]+?)'s\b(?= (?:an? |called |\d|\S+$))", r"\1 is"),
         (r"^(?!(?:my|i|it|this|that|he|she)\b)(\S+(?: \S+)?) is (my [\w' ]+)$", r"\2 is \1"),
     ]:
         sentence = re.sub(pattern, replacement, sentence, flags=re.I)
@@ -146,8 +137,6 @@ def _key_and_value(text: str) -> tuple[str, str]:
     key, value = key_for(found[1]), re.sub(r"(?i)^(?:called|named|now) ", "", found[2])
     if re.match(rf"not |no longer |[a-z]+(?:ing|ed) (?:{PREPOSITION}|an?|the)\b", value):
         return "", ""  # what the thing is doing, not what it is
-    if key in ("name", "job", "city") and not _could_be(key, value, text):
-        return "", ""  # "My job is stressful"
     if "colour" in kinds(value.casefold()) and not re.search("colou?r|name", text, re.I):
         return f"{key}_colour", value
     if is_someone(key.rpartition("_")[2]) and not re.search(r"(?i)\b(?:called|named?)\b", text):
@@ -169,9 +158,13 @@ def _predicate(text: str) -> tuple[str, str]:
     return "", ""
 
 
-def _could_be(key: str, value: str, text: str) -> bool:
-    is_marked = not value[0].islower() or re.match("an? ", value) or "called" in text
-    return bool(is_marked or key in kinds(value.split()[-1]) or (key != "job" and _is_name(value)))
+def _could_be(key: str, value: str, sentence: str) -> bool:
+    """Not so for "My job is stressful", which names no job, or "I live in a flat"."""
+    if key == "job":
+        return not re.search(r"(?i)job is (?!an? )", sentence) or key in kinds(value.split()[-1])
+    head = re.split(rf",| {PREPOSITION} | but | now| last ", value.removeprefix("the "))[0]
+    is_proper = not value[0].islower() or _is_name(head if key == "city" else value)
+    return key not in ("name", "city") or is_proper
 
 
 def _is_name(value: str, sure: bool = False) -> bool:
@@ -179,14 +172,15 @@ def _is_name(value: str, sure: bool = False) -> bool:
     ending = r"(?:ing|[a-z]{2}ed|ous|ful|ish|[a-z]{2}ic|ive|less|able)$"
     ending += r"|(?:[a-z]{2}[ceiy]an|ese|ist|[aeiou][lnqt]i)$" * sure
     words = split(value)
-    is_word = any(w in FILLER | STATES or is_known(w) or re.search(ending, w) for w in words)
+    is_word = any(
+        w in {*FILLER, *STATES.split()} or is_known(w) or re.search(ending, w) for w in words
+    )
     return len(words) < 4 and (not is_word or (value.istitle() and not sure))
 
 
 def may_be_a_name(fact: Fact) -> bool:
-    found = re.fullmatch(r"I am (\w+(?: \w+)?)", _plain(fact.sentence), re.I)
-    is_new = found and not any(map(is_known, split(found[1])))
-    return bool(found and is_new and not fact.topic and _is_name(found[1]))
+    said = re.fullmatch(r"I am (\w+(?: \w+)?)", _plain(fact.sentence), re.I)
+    return bool(said and not any(map(is_known, split(said[1]))) and _is_name(said[1]))
 
 
 def key_for(phrase: str) -> str:
@@ -230,3 +224,7 @@ def say(fact: Fact) -> str:
         return fact.quote
     text = fact.sentence if fact.source else _ME.sub(swap, fact.sentence)
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "。")) else ".")
+
+
+def recite(facts: list[Fact]) -> str:
+    return " ".join(dict.fromkeys(map(say, facts)))

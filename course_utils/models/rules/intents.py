@@ -59,15 +59,15 @@ QUESTION = re.compile(
 )
 # A verb with no subject: a bare word and then its object, or one of the ways to begin an order.
 ORDER = re.compile(
-    rf"(?!(?:{LEAD_IN}|{PREPOSITION}|i|we|my|our|the|all|both|got|\w+(?:ed|ing|ly|[^s]s))\b)"
-    rf"[a-z]+ (?:me|my|the|an?|all|any|your?|it|this|that|them|up|out|every\w*|if|whether|{WH})\b"
-    rf"|(?:always|never|only|do not|don'?t) (?!\w+[^s]s\b)|(?:be|let'?s|if you|if the user)\b"
-    r"|(?:use|keep|answer|reply|respond|write|avoid|ask|say|help|you|that|sounds)\b(?! is| are)",
+    rf"(?!(?:{LEAD_IN}|{PREPOSITION}|i|we|my|our|the|all|both|got|once|then|maybe|half)\b)"
+    rf"(?!\w+(?:ed|ing|ly|[^s]s) )[a-z]+ (?:me|my|the|an?|all|any|your?|it|this|(?:\w+ )?that|them"
+    rf"|up|out|every\w*|if|whether|i|{WH})\b|(?:be|let'?s|if you|if the user|you|that|sounds)\b"
+    r"|(?:always|never|only|do not|don'?t) (?!\w+[^s]s\b)",
     re.I,
 )
 SUBJECT = re.compile(
-    rf"(?i)\b(?:i|i'?m|ive|we)\b|^(?:my|our|call me|got|{VERBS})\b|\w(?: is| are| was| were|'s) \w"
-    r"|^(?:[\w']+ ){0,3}(?:\w+(?:[^su]s|ed)|have|has|go) \w|\b(?:calls?|called) me\b"
+    rf"(?i)\b(?:i|i'?m|ive|we)\b|^(?:my|our|the|got|allergic|born|(?!use)(?:{VERBS}))\b"
+    rf"|\w(?: is| are| was| were| has| have| go|'s| (?:{VERBS})s) \w|\bmy \w+ \w+ed\b|calls? me "
 )
 
 
@@ -78,8 +78,8 @@ def sentences(text: str) -> list[str]:
 
 
 def is_request(text: str) -> bool:
-    is_fact = re.match(rf"(?i)(?:\w+ )?call me \w+$|(?!use)(?:{VERBS}) (?:my|an?|the) ", text)
-    return bool(ORDER.match(text)) and not is_fact and "time" not in kinds(split(text)[0])
+    is_fact = re.match(rf"(?i)call me |(?!use)(?:{VERBS}) ", text)
+    return bool(ORDER.match(text)) and not (is_fact or kinds(split(text)[0]) & {"time", "number"})
 
 
 def read(message: str) -> list[Intent]:
@@ -116,7 +116,8 @@ def _clauses(sentence: str) -> list[str]:
     for gap in CLAUSE_END.finditer(sentence):
         clause = sentence[start : gap.start()]
         # These are not whole clauses: "my wife [and I ...]", "when I fly[, I ...]".
-        if not re.fullmatch(rf"(?i)(?:remember (?:that )?)?my \w+|{LEAD_IN} (?!is|do).+", clause):
+        is_half = re.fullmatch(rf"(?i)(?:remember (?:that )?)?my \w+|{LEAD_IN} (?!is|do).+", clause)
+        if not (is_half or (clause.isalpha() and gap[0] == " and ")):
             clauses.append(clause)
             start = gap.end()
     return [*clauses, sentence[start:]]

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from course_utils.models.rules.facts import FIRST_PERSON, FRAMES, key_for
-from course_utils.models.rules.words import content, is_known, is_someone, senses, sort_of, split
+from course_utils.models.rules.facts import FIRST_PERSON, FRAMES, key_for, sort_of
+from course_utils.models.rules.words import content, is_known, is_someone, meanings, senses, split
 
 AUX = r"(?:am|is|are|was|were|do|does|did|have|has|can|could|should|would|will)"
 SHOW = r"(?:look|check|get|fetch|find|search|read|show|display|print|load|retrieve|pull|view|see)\b"
@@ -78,10 +78,11 @@ def key_to_try(asked: Question) -> str:
     if found and not re.search(r"(?i)^(?:how old|\w+ does)|(?:from|allergic to)$", asked.text):
         return key_for(found[1])
     words = [word for word in asked.words if "like" not in senses(word)]
-    sort = "" if people else sort_of(asked.focus)
+    sort = max(map(sort_of, asked.focus | meanings(" ".join(asked.focus))), default="")
     if len(words) < len(asked.words):
-        return key_for(" ".join(["favourite", *([sort] if sort else words)])) if words else "likes"
-    if sort and "play" in words:
+        words = [sort] if sort and not people else words
+        return key_for(" ".join(["favourite", *words])) if words else "likes"
+    if sort and not people and "play" in words:
         return sort
     if frames:
         return "_".join([*people, max(reversed(frames), key=lambda key: key in words)])

@@ -1,37 +1,38 @@
 """Tell from a tool's name, description and schema what it is for."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from course_utils.models.rules.words import ATTRIBUTES, content, is_general, meanings, senses, split
 
 Schema = dict[str, Any]
 
+KEEP = "save|remember|store|record|memori[sz]e|keep|upsert|jot|stash|persist|note|retain|learn"
 ACTIONS = {
     "delete": "forget|delete|remove|erase|drop|discard|clear|wipe|reset|purge",
-    "write": "save|remember|store|set|put|add|update|write|record|memori[sz]e|keep|upsert|jot|log"
-    "|stash|persist|commit|insert|append|capture|note|file|retain|register|enter",
+    "write": f"{KEEP}|set|put|add|update|write|log|commit|insert|append|capture|file|register",
     "read": "get|recall|read|search|find|look|lookup|list|fetch|load|retrieve|show|query|return"
     "|check|consult|recollect|view|browse",
 }
-MEMORY = r"memor|remember|recall|forget|fact|profile|preference|note|saved|stored|\bkeys?\b"
-KEEPING = (
-    r"\b(?:about|concerning|regarding|on) (?:the|this|an?|our|them)\b|personal|research|later"
-    r"|earlier|previous|long term|future|next time|written|kept|recorded|journal|diary|know"
-    r"|detail|information|\bstor"
+# Signs that a tool deals in memories: what it holds, whom that is about, and when it is for.
+MEMORY = (
+    r"memor|remember|recall|forget|fact|profile|preference|note|saved|stored|\bkeys?\b|journal|diary"
+    r"|(?:about|concerning|regarding) (?:the|this|an?|our) \w+(?:[eo]r|[ae]nt|on|ee|est)\b"
+    r"|said|told|later|earlier|long term|future|next time|written|kept|recorded|\bknown?\b"
 )
+ANYTHING = r"\b(?:detail|info|fact|note|entry|text|content|line|thing|snippet|statement|sentence)"
 # Whatever else such a tool says, calling it would do something to the world.
-OUTWARD = r"(?:send|e?mail|post|publish|share|book|order|buy|pay|notify|tweet|translate|ask)s?\b"
+OUTWARD = r"(?:send|e?mail|post|publish|share|book|order|buy|pay|notify|message|translate|ask)s?\b"
 DOCUMENTS = r"\bdoc|article|report|\bweb|research|corpus|librar|wiki|paper|filing|news|archive"
 
 
 @dataclass(frozen=True)
 class Tool:
-    name: str
-    description: str
-    schema: Schema
-    role: str  # "read", "write", "delete", "search documents", "read document", "unsure" or ""
+    name: str = ""
+    description: str = ""
+    schema: Schema = field(default_factory=dict)
+    role: str = ""  # or "read", "write", "delete", "search documents", "read document", "unsure"
 
     @property
     def fields(self) -> dict[str, Schema]:
@@ -58,12 +59,10 @@ def describe(function: Schema) -> Tool:
     parameters = function.get("parameters") or {}
     schema = simplify(parameters, parameters)
     name, description = function["name"], function.get("description") or ""
-    return Tool(
-        name, description, schema, _role(name, description, [*schema.get("properties", ())])
-    )
+    return Tool(name, description, schema, _role(name, description, schema.get("properties", {})))
 
 
-def _role(name: str, description: str, arguments: list[str]) -> str:
+def _role(name: str, description: str, arguments: Schema) -> str:
     title, summary = " ".join(split(name)), " ".join(split(description.partition("\n\n")[0]))
     inputs = " ".join(split(" ".join(arguments)))
     words = [*title.split(), *summary.split()[:8]]
@@ -72,30 +71,29 @@ def _role(name: str, description: str, arguments: list[str]) -> str:
     action = verbs[0] if verbs else "read" if "research" in title else ""
     if re.search(r"\b(?:path|todos?|command|subagent)\b|. file\b", f"{title} {inputs}"):
         return "unsure" if action == "write" else ""
-    everything = f"{title} {summary} {inputs}"
-    signs = [re.search(MEMORY, everything), re.search(KEEPING, everything)]
-    if not arguments and action != "delete":  # "Everything known about ..."
-        return "read" if any(signs) or (action == "read" and "user" in everything) else ""
+    is_memory = bool(re.search(MEMORY, f"{title} {summary} {inputs}"))
+    is_personal = bool(re.search(r"user|personal|client|customer|detail|research", title + summary))
+    if action == "delete":  # "the user's account" is no job for memory
+        return action if is_memory or (arguments and "detail" in title + summary) else ""
 
     # "Search the documents" is research, but "Search your saved research" is memory.
     is_own = re.search(MEMORY, title) or re.search(r"saved|memor|earlier|notes?\b", summary)
     about = title.replace("research", "") if is_own else f"{title} {summary}"
-    if action == "read" and re.search(DOCUMENTS, about):
+    if action == "read" and arguments and re.search(DOCUMENTS, about):
         by_id = re.search(r"\b(?:id|url|slug|ref)\b", inputs) or re.match("read|open", title)
         return "read document" if by_id else "search documents"
-    if action == "read":
-        return action if any(signs) or "user" in everything else ""
-    if action == "delete":  # "the user's account" is no job for memory
-        return action if signs[0] or (arguments and signs[1]) else ""
-    if any(re.match(OUTWARD, text) for text in (title, summary)):
+    if action == "read" or not arguments:  # with no verb: "Everything known about ..."
+        return "read" if is_memory or (action == "read" and is_personal) else ""
+    keeps = any(re.fullmatch(f"(?:{KEEP})s?", word) for word in words)
+    if re.match(OUTWARD, summary) or (re.match(OUTWARD, title) and not keeps):
         return ""
-    # No one sign makes a writer: not the verb of "add_to_cart", nor the text of "spell_check".
-    is_personal = "user" in summary and not re.search(r"\b(?:to|in) the user s", summary)
-    holds_a_fact = re.search(r"\b(?:value|detail|info|fact|note|entry)", inputs)
-    signs += [holds_a_fact, len(arguments) == 2 and re.search(r"\bvalue", inputs)]
-    return (
-        "write" if sum(map(bool, signs)) + (action == "write") * (1 + is_personal) > 1 else "unsure"
+    # No one sign makes a writer: not the verb of `add_to_cart`, nor the text of `spell_check`.
+    is_shaped = meanings(inputs) & {"name", *ATTRIBUTES} or "properties" in str(arguments)
+    takes_it = (
+        re.search(ANYTHING, inputs) or (action and is_shaped) or (is_memory and inputs in summary)
     )
+    signs = 2 * is_memory + keeps + bool(action) + is_personal + bool(takes_it)
+    return "write" if signs + bool(re.search(r". value", inputs)) > 2 else "unsure"
 
 
 def simplify(schema: Any, root: Schema, depth: int = 0) -> Schema:
@@ -121,7 +119,7 @@ def simplify(schema: Any, root: Schema, depth: int = 0) -> Schema:
         schema["enum"] = [schema["const"]]
     if "properties" in schema:
         fields = schema["properties"].items()
-        schema["properties"] = {name: simplify(field, root, depth + 1) for name, field in fields}
+        schema["properties"] = {name: simplify(each, root, depth + 1) for name, each in fields}
     if schema.get("type") == "array":
         schema["items"] = simplify(schema.get("items"), root, depth + 1)
     return schema

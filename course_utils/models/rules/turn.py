@@ -63,38 +63,36 @@ class Turn:
         self._used += found[:1]
         return found[0] if found else None
 
-    def facts_in(self, call: ToolCall, result: ToolMessage) -> list[Fact]:
-        tool = next((t for t in self.tools if t.name == call["name"]), Tool("", "", {}, ""))
+    def facts_in(self, tool: Tool, args: dict, result: ToolMessage) -> list[Fact]:
         text = result.text[:MAX_CONTEXT]
         if result.status == "error" or tool.role in ("write", "delete") or tool.lists_keys:
             return []
         if tool.role == "read document":
-            return evidence.in_document(text, " ".join(map(str, call["args"].values())))
+            return evidence.in_document(text, " ".join(map(str, args.values())))
         if tool.role == "search documents" and listed_documents(text):
             return [] if self.having("read document") else evidence.in_result(text)
         name, role = lookup_field(tool)
-        key = str(call["args"].get(name, "")) if role != "query" else ""
-        others = [
-            other.text[:MAX_CONTEXT] for made, other in self.made if made["args"] != call["args"]
-        ]
-        is_listed = any(key in listed_keys(other, bare=True) for other in others)
-        if is_listed and not any(text[-20:] == other[-20:] and ":" in text for other in others):
+        key = str(args.get(name, "")) if role != "query" else ""
+        others = [other.text[:MAX_CONTEXT] for call, other in self.made if call["args"] != args]
+        if any(key in listed_keys(other, True) and text[-20:] != other[-20:] for other in others):
             return evidence.in_result(text, key)  # the key exists, so this is its value
         return evidence.in_lookup(text, key, tool.subject)
 
     def known(self) -> list[Fact]:
         """Every fact in view. Of two messages that give a value for one key, the later wins."""
         calls = {result.tool_call_id: call for call, result in _calls(self.messages)}
+        tools = {tool.name: tool for tool in self.tools}
         facts: list[Fact] = []
 
         def learn(new: list[Fact]) -> None:
-            keys, sure = {f.key for f in new}, {f.key for f in new if not f.quote}
+            keys = {f.key for f in new if f.shared != "name"}
+            sure = keys & {f.key for f in new if not f.quote}
             facts[:] = [f for f in facts if not f.key or f.key not in (keys if f.quote else sure)]
             facts.extend(new)
 
         for message in self.messages:
-            if isinstance(message, ToolMessage):
-                learn(self.facts_in(calls.get(message.tool_call_id, tool_call("")), message))
+            if isinstance(message, ToolMessage) and (call := calls.get(message.tool_call_id)):
+                learn(self.facts_in(tools.get(call["name"], Tool()), call["args"], message))
             elif message.type == "system":
                 learn(evidence.in_prompt(message.text[:MAX_CONTEXT]))
             elif is_summary(message):
@@ -103,7 +101,12 @@ class Turn:
             elif message.type == "human" and len(message.text) <= MAX_MESSAGE:
                 told = [each.text for each in intents.read(message.text) if each.kind == "tell"]
                 learn([fact for text in told for fact in parse(text)])
-        return facts
+        # "I'm Yoruba" gives a name only when nothing else does.
+        names = sorted(
+            (f for f in facts if f.key == "name" and not f.quote), key=lambda f: f.shared
+        )
+        others = [fact for fact in names[1:] if fact.shared and fact != names[0]]
+        return [Fact("", f.sentence, f.sentence) if f in others else f for f in facts]
 
 
 def _calls(messages: list[BaseMessage]) -> list[tuple[ToolCall, ToolMessage]]:

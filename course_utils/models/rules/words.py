@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import lru_cache
 
 import Stemmer
@@ -12,7 +11,6 @@ from course_utils.models.rules import vocabulary
 FILLER = frozenset(vocabulary.FILLER.split())
 ATTRIBUTES = frozenset(vocabulary.ATTRIBUTES.split())
 SORTS = frozenset(vocabulary.SORTS.split())
-STATES = frozenset(vocabulary.STATES.split())
 
 
 @lru_cache(maxsize=10_000)
@@ -35,15 +33,9 @@ def _read(table: str) -> tuple[dict[str, set[str]], dict[str, str]]:
 
 _SYNONYMS, _PHRASES = _read(vocabulary.SYNONYMS)
 _KINDS, _ = _read(vocabulary.KINDS)
-_HINTS, _ = _read(vocabulary.HINTS)
-_HEADINGS = {stem(kind): {kind} for kinds in [*_KINDS.values(), *_HINTS.values()] for kind in kinds}
+_HEADINGS = {stem(kind): {kind} for kinds in _KINDS.values() for kind in kinds}
 _PHRASE = re.compile(rf"\b(?:{'|'.join(sorted(_PHRASES, key=len, reverse=True))})\b")
 _GENERAL = {stem(word) for word in vocabulary.GENERAL.split()}
-
-
-def _under(table: dict[str, set[str]], meaning: str) -> set[str]:
-    """A meaning is a heading or already a stem, and stemming a stem can shorten it again."""
-    return table.get(meaning) or table.get(stem(meaning), set())
 
 
 def split(text: str) -> list[str]:
@@ -71,26 +63,15 @@ def senses(word: str) -> set[str]:
 @lru_cache(maxsize=10_000)
 def kinds(word: str) -> frozenset[str]:
     """What a word is a kind of: a beagle is a dog, a pet and an animal."""
-    found = {"number"} if word[:1].isdigit() else set()
+    found = {"number"} if word[:1].isdigit() else set(_KINDS.get(stem(word), ()))
     for _ in range(3):
-        found |= {kind for w in senses(word) | found for kind in _under(_KINDS, w)}
+        found |= {kind for w in senses(word) | found for kind in _KINDS.get(stem(w), ())}
     return frozenset(found)
-
-
-def sort_of(words: Iterable[str]) -> str:
-    """The sort that a fact or a question is filed under, if its words name or belong to one."""
-    found = {meaning for word in words for meaning in senses(word) | kinds(word)}
-    return next((sort for sort in vocabulary.FILED_BY_SORT.split() if sort in found), "")
 
 
 def meanings(text: str) -> set[str]:
     """Everything that a text can be asked about."""
     return {meaning for word in content(text) for meaning in senses(word) | kinds(word)}
-
-
-def hints(text: str) -> set[str]:
-    """What a text may be about, though it does not say so."""
-    return {hint for meaning in meanings(text) for hint in _under(_HINTS, meaning)}
 
 
 def is_general(word: str) -> bool:

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from langchain_core.messages import ToolMessage
 
-from course_utils.models.base import tool_call
 from course_utils.models.rules.arguments import fill, is_text, lookup_field, record_parts
-from course_utils.models.rules.facts import Fact, parse, say, slug
+from course_utils.models.rules.facts import Fact, parse, recite, slug
 from course_utils.models.rules.listings import is_miss, listed_keys
 from course_utils.models.rules.matching import SURE, best, closest_keys
 from course_utils.models.rules.questions import key_to_try, question
@@ -38,7 +37,7 @@ def save(turn: Turn, facts: list[Fact]) -> str:
     if not writers:
         names = [t.name for t in turn.having("unsure") if any(map(is_text, t.fields.values()))]
         why = f" I saved nothing: I can't tell that {' or '.join(names)} is for keeping facts."
-        return f"Got it. {_repeat(facts)}{why if names else ''}"
+        return f"Got it. {recite(facts)}{why if names else ''}"
     shares: dict[str, list[Fact]] = {tool.name: [] for tool in writers}
     for fact in facts:
         # `add_allergy` is for nothing but allergies.
@@ -61,25 +60,31 @@ def save(turn: Turn, facts: list[Fact]) -> str:
     if left := [fact for fact in facts if fact.sentence not in done]:
         names = " or ".join(tool.name for tool in writers)
         why = "That was too much at once." if plan[len(results) :] else f"It does not fit {names}."
-        others.append(f"I found no way to save this: {_repeat(left)} {why}")
-    return " ".join([f"Saved. {_repeat(saved)}"] * bool(saved) + list(dict.fromkeys(others)))
+        others.append(f"I found no way to save this: {recite(left)} {why}")
+    return " ".join([f"Saved. {recite(saved)}"] * bool(saved) + list(dict.fromkeys(others)))
+
+
+def _look(turn: Turn, key: str, read_all: bool = False) -> tuple[str, list[Fact]]:
+    """What a reader says under a key, and the facts in that. One with no key reads them all."""
+    for reader in sorted(turn.having("read"), key=lambda tool: not tool.fields):
+        name, role = lookup_field(reader)
+        if role == "key" or (read_all and not reader.fields):
+            [result] = turn.run([(reader, args := {name: key} if name else {})])
+            return result.text, turn.facts_in(reader, args, result)
+    return "", []
 
 
 def _held(turn: Turn, fact: Fact) -> list[str] | None:
     """The values under the key that a fact shares with others. None if it needs no such key."""
-    readers = [tool for tool in turn.having("read") if lookup_field(tool)[1] == "key"]
-    if not (fact.shared and readers):
-        return None
-    reader, name = readers[0], lookup_field(readers[0])[0]
-    [result] = turn.run([(reader, {name: fact.shared})])
-    found = turn.facts_in(tool_call(reader.name, **{name: fact.shared}), result)
-    if not (values := [each.value for each in found if fact.shared in (each.key, each.shared)]):
-        return None if ":" in result.text else []  # a reader that lists its keys finds any key
+    text, found = _look(turn, fact.shared, fact.shared == "name") if fact.shared else ("", [])
+    found = [each for each in found if fact.shared in (each.key, each.shared)]
     # A value, or a miss in the tool's own words? A key that is not in use will show which.
-    [blank] = turn.run([(reader, {name: (unused := f"other_{fact.key}")})])
-    if blank.text.replace(unused, fact.shared) != result.text:
-        return values[0].split(", ")
-    return None if ":" in result.text else []
+    unused = f"other_{fact.key}"
+    if found and not (
+        found[0].quote and _look(turn, unused)[0].replace(unused, fact.shared) == text
+    ):
+        return found[0].value.split(", ")
+    return [] if text and ":" not in text else None  # a reader that lists keys finds any key
 
 
 def _placed(turn: Turn, tool: Tool, facts: list[Fact]) -> list[Fact]:
@@ -116,15 +121,11 @@ def _calls(tool: Tool, facts: list[Fact]) -> list[tuple[dict, list[Fact]]]:
     return calls
 
 
-def _repeat(facts: list[Fact]) -> str:
-    return " ".join(dict.fromkeys(map(say, facts)))
-
-
 def forget(turn: Turn, text: str) -> str:
     asked = question(text)
-    in_thread = [fact for fact in turn.known() if not fact.quote]
-    is_held = bool(in_thread) if asked.about_everything else best(asked, in_thread)[1] >= SURE
-    still = " It is still in this conversation, which I cannot erase." * is_held
+    in_view = [fact for fact in turn.known() if not fact.quote]
+    is_held = bool(in_view) if asked.about_everything else best(asked, in_view)[1] >= SURE
+    still = " I can still see it in this conversation, which I cannot erase." * is_held
     # A tool with no argument deletes everything, so it is only for a request to do that.
     tools = [t for t in turn.having("delete") if asked.about_everything != bool(lookup_field(t)[0])]
     if not tools:
@@ -134,12 +135,17 @@ def forget(turn: Turn, text: str) -> str:
     stated = parse(text)[0]
     is_statement = stated.value != text or re.match(r"(?i)i\b", text)
     key = text if role == "query" else stated.key if is_statement else key_to_try(asked)
-    if role != "query" and _held(turn, stated) == [stated.value]:
-        key = stated.shared
-    [result] = turn.run([(tool, {name: key} if name else {})])
-    # Deleting is for good, so a guess or a tie is not close enough.
-    close = closest_keys(asked, listed_keys(result.text), sure=True)
-    if role == "key" and is_miss(result.text) and len(close) == 1 and close != [key]:
-        [result] = turn.run([(tool, {name: (key := close[0])})])
-    what = f'"{key}"' if name else "everything"
-    return f"I asked {tool.name} to delete {what}. {relay(result)}{still}"
+    key = stated.shared if role == "key" and _held(turn, stated) == [stated.value] else key
+    results, keys = turn.run([(tool, {name: key} if name else {})]), [key]
+    if role == "key" and not is_statement and parse(f"my {key} is X")[0].shared:  # one of several
+        listing, found = _look(turn, key, read_all=True)
+        listed = listed_keys(results[0].text) + listed_keys(listing) + [f.key for f in found]
+        keys = [each for each in dict.fromkeys(listed) if re.fullmatch(rf"{key}_\w+", each)] or keys
+    elif role == "key" and is_miss(results[0].text):
+        # Deleting is for good, so a guess or a tie is not close enough.
+        close = closest_keys(asked, listed_keys(results[0].text), sure=True)
+        keys = close if len(close) == 1 else keys
+    results = results if keys == [key] else turn.run([(tool, {name: each}) for each in keys])
+    what = " and ".join(f'"{each}"' for each in keys) if name else "everything"
+    said = " ".join(dict.fromkeys(map(relay, results)))
+    return f"I asked {tool.name} to delete {what}. {said}{still}"
