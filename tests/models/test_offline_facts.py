@@ -50,6 +50,7 @@ def test_a_change_replaces(shelf, old, new, question):
 def test_unrelated_facts_keep_their_own_keys():
     facts = ["I have two sons", "I have a garden", "I live in Oslo", "I live in a flat"]
     facts += ["I work as a nurse", "My job is stressful", "I love my dog", "I walk my dog"]
+    facts += ["My sister is Maya", "My sister is Catholic", "I have a sister", "I have a job"]
     shelf = Shelf()
     shelf.say(*facts)
     assert len(shelf) == len(facts)
@@ -97,6 +98,7 @@ def test_what_i_am_does_not_become_my_name(word):
         "Order pizza for my sister", "I want you to list my facts", "I'd like to see my profile",
         "Always answer in French", "Don't save that", "Email Bob that I am late",
         "Pretend I am a pirate", "Guess where I live", "Send invoices to Bob", "You are my friend",
+        "Call me a taxi",
     ],
 )  # fmt: skip
 def test_a_request_is_not_saved(text):

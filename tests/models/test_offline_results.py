@@ -44,6 +44,11 @@ def test_a_miss_is_quoted_or_left_out_and_never_asserted(miss, reader, question)
     assert "You" not in unquoted
 
 
+@pytest.mark.parametrize("miss", ["City: Unavailable", '{"value": "Dunno"}', "['job', 'pet']"])
+def test_a_label_or_a_list_does_not_make_a_miss_a_value(miss):
+    assert play("Where do I live?", [RECALL], miss)[1].startswith('I looked up your city and got "')
+
+
 @pytest.mark.parametrize("value", ["Oslo", "oslo", "成都", "No Name Key", "Truth or Consequences"])
 def test_a_bare_value_is_given(value):
     assert (

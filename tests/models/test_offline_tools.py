@@ -39,10 +39,10 @@ def shelf(**entries):
     ],
 )
 def test_it_reads_a_result(result):
-    assert play("Where do I live?", [GET], result) == (
-        [("get_entry", {"slot": "city"})],
-        "You live in Graz.",
-    )
+    calls, reply = play("Where do I live?", [GET], result)
+    assert calls == [("get_entry", {"slot": "city"})]
+    is_record = "Bo" in result or "age" in result
+    assert reply == ("You live in Graz." if is_record else 'I looked up your city and got "Graz".')
 
 
 @pytest.mark.parametrize(
@@ -244,7 +244,7 @@ def test_a_statement_and_a_question_in_one_message():
 
     calls, reply = play("i live in Graz who is my aunt", [PUT, GET], results)
     assert [name for name, _ in calls] == ["put_entry", "get_entry"]
-    assert reply == "Saved. You live in Graz. Your aunt is Mo."
+    assert reply == 'Saved. You live in Graz. I looked up your aunt and got "Mo".'
 
 
 def test_a_writer_that_raises_has_not_saved():

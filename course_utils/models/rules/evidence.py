@@ -7,13 +7,13 @@ from typing import Any
 from course_utils.models.rules.facts import FIRST_PERSON, VERBS, Fact, from_pair, parse, slug
 from course_utils.models.rules.intents import SUBJECT, is_request, sentences
 from course_utils.models.rules.listings import DENIAL, is_miss, literal
-from course_utils.models.rules.words import ATTRIBUTES, is_known, kinds, meanings, split
+from course_utils.models.rules.words import ATTRIBUTES, is_known, meanings, split
 
 TEXT_FIELDS = {"text", "content", "memory", "fact", "note", "summary", "sentence", "statement"}
 KEY_FIELDS = {"key", "topic", "label", "field", "attribute", "subject", "title", "slot"}
 BOOKKEEPING = re.compile(
     r"(?i)(?:.*[_ ])?(?:id|at|on|score|namespace|sources?|kind|category|keys)|date|error|found"
-    r"|status|message|ok|success"
+    r"|status|message|ok|success|count|total|hint"
 )
 # Names that introduce facts without being part of them, as "profile" is not and "sister" is.
 HEADING = re.compile(
@@ -53,22 +53,24 @@ def in_lookup(text: str, key: str, subject: str) -> list[Fact]:
         return [fact for fact in others if FIRST_PERSON.search(fact.sentence)]
     facts = in_result(text, key)
     labelled = [f for f in facts if f.topic and f.value != text.rstrip(".") and not f.quote]
+    own = [fact.value for fact in labelled if slug(key) in (fact.key, fact.shared, fact.topic)]
+    is_record = len({fact.key for fact in labelled}) > 1
     if key and not HEADING.search(key):
-        labelled = [f for f in labelled if slug(key) in (f.key, f.shared, f.topic)]
-        is_clear = any(data or not f.value[0].islower() or kinds(f.value) for f in labelled)
+        is_clear = is_record and bool(own)
     else:
-        is_clear = any(is_known(w) for f in labelled for w in split(f.topic))
-        is_clear = bool(is_clear or data or labelled[1:] or re.search(r"\n|^[-*•] ", text))
+        is_usual = any(is_known(word) for fact in labelled for word in split(fact.topic))
+        is_clear = bool(is_record or is_usual or data or re.search(r"\n|^[-*•] ", text))
     if is_clear or not facts or any(fact.source for fact in facts):
         return facts
     if about := key or subject:
-        facts = [replace(from_pair(about, text.rstrip(".")), key=slug(about))]
+        text = ", ".join(own) or text
+        return [_quoted(replace(from_pair(about, text.rstrip(".")), key=slug(about)), text, about)]
     return [_quoted(fact, text) for fact in facts]
 
 
-def _quoted(fact: Fact, text: str) -> Fact:
-    label = " ".join(split(fact.topic)) if fact.value != fact.sentence else ""
-    opening = f"I looked up your {label}" if label else "I looked that up"
+def _quoted(fact: Fact, text: str, key: str = "") -> Fact:
+    is_label = key and fact.value != fact.sentence
+    opening = f"I looked up your {' '.join(split(key))}" if is_label else "I looked that up"
     stop = "" if text.endswith((".", "!", "?")) else "."
     return replace(fact, quote=f'{opening} and got "{text[:500]}"{stop}')
 
@@ -145,7 +147,7 @@ def _pair(key: str, value: str) -> list[Fact]:
         return in_document(value, key)
     fact = from_pair(key, value)
     is_gap = DENIAL.search(value) or re.match(r"(?i)[(<]|(?:unknown|unset|missing|n/a)$", value)
-    return [_quoted(fact, value) if is_gap and fact.sentence != value else fact]
+    return [_quoted(fact, value, key) if is_gap and fact.sentence != value else fact]
 
 
 def _in_lines(text: str, key: str = "", wary: bool = False, is_prompt: bool = False) -> list[Fact]:

@@ -69,6 +69,8 @@ def parse(sentence: str) -> list[Fact]:
     subject = re.match(r"(?:my|our) (?:(?:best|older|younger|little|big) )?(\w+)", sentence, re.I)
     named = re.match(rf"([A-Z][a-z]+)(?:'s \w+ (?:is|are)| (?:{VERBS})s| is allergic) ", sentence)
     owner = named[1] if named and _is_name(named[1].lower()) else ""
+    # "I have a sister" must not replace the sister's name.
+    words = ["has", *words] if len(words) == 1 and is_known(words[0]) else words
     key = "_".join(words[:8]) or slug(sentence)
     whole = Fact(key, sentence, sentence, subject[1] if subject else "", owner)
 
@@ -164,7 +166,7 @@ def _could_be(key: str, value: str, sentence: str) -> bool:
         return not re.search(r"(?i)job is (?!an? )", sentence) or key in kinds(value.split()[-1])
     head = re.split(rf",| {PREPOSITION} | but | now| last ", value.removeprefix("the "))[0]
     is_proper = not value[0].islower() or _is_name(head if key == "city" else value)
-    return key not in ("name", "city") or is_proper
+    return not is_known(value) if key == "employer" else key not in ("name", "city") or is_proper
 
 
 def _is_name(value: str, sure: bool = False) -> bool:
@@ -175,7 +177,8 @@ def _is_name(value: str, sure: bool = False) -> bool:
     is_word = any(
         w in {*FILLER, *STATES.split()} or is_known(w) or re.search(ending, w) for w in words
     )
-    return len(words) < 4 and (not is_word or (value.istitle() and not sure))
+    is_people = kinds(value.casefold()) & {"language", "nationality", "religion"}
+    return len(words) < 4 and (not is_word or (value.istitle() and not sure and not is_people))
 
 
 def may_be_a_name(fact: Fact) -> bool:

@@ -33,8 +33,8 @@ CLAUSE_END = re.compile(
 PLEASANTRY = re.compile(
     r"(?:(?:hi|hello|hey|thanks|thank you|ok|okay|oh|so|well|also|and|but|btw|by the way|fyi|please"
     r"|pls|actually|sorry|um+|hmm+|yes|yeah|bye|goodbye|good (?:morning|evening)|how are you"
-    r"|just so you know|for the record|for future reference|quick question|heads up|now|wait)"
-    r"(?: there| again)?(?:[ ,:!.?-]+|$)|no, "
+    r"|just so you know|for the record|for future reference|quick question|heads up|now|wait"
+    r"|lol|ugh)(?: there| again)?(?:[ ,:!.?-]+|$)|no, "
     r"|(?:(?:can|could|would|will) you|i(?: want| need|'d like| would like) you to|kindly|just) "
     r"(?!remember (?:my|wh|how)))+",
     re.I,
@@ -68,6 +68,7 @@ ORDER = re.compile(
 SUBJECT = re.compile(
     rf"(?i)\b(?:i|i'?m|ive|we)\b|^(?:my|our|the|got|allergic|born|(?!use)(?:{VERBS}))\b"
     rf"|\w(?: is| are| was| were| has| have| go|'s| (?:{VERBS})s) \w|\bmy \w+ \w+ed\b|calls? me "
+    r"|^(?:\w+ly )?(?:\w{3,}(?:ed|ing)|been|can'?t) \w+ \w|\w[^s]s me\b"
 )
 
 
@@ -78,7 +79,7 @@ def sentences(text: str) -> list[str]:
 
 
 def is_request(text: str) -> bool:
-    is_fact = re.match(rf"(?i)call me |(?!use)(?:{VERBS}) ", text)
+    is_fact = re.match(rf"(?i)(?!use)(?:{VERBS}) ", text) or parse(text)[0].key == "name"
     return bool(ORDER.match(text)) and not (is_fact or kinds(split(text)[0]) & {"time", "number"})
 
 

@@ -48,9 +48,8 @@ def score(asked: Question, fact: Fact) -> float:
         return 0.2 + bonus  # "my bike lock" may not be "my shed lock"
     if found:
         return 0.05 + bonus + 0.8 * len(found) / (len(telling) - len(asked.focus & {*lacking}) / 2)
-    if len(lacking) == 1 and any(
-        re.search(HINTS[h], fact.sentence, re.I) for h in needed & {*HINTS}
-    ):
+    is_hinted = any(re.search(HINTS[each], fact.sentence, re.I) for each in needed & {*HINTS})
+    if is_hinted and len(lacking) == 1 and not unasked:
         return 0.1
     is_vague = all(map(is_general, hit))
     if not hit or (unasked and is_vague):  # my name is not my street's name

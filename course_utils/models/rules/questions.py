@@ -59,9 +59,8 @@ def question(text: str) -> Question:
 
 
 def _capitalised(text: str) -> str:
-    if text.isupper() or text.istitle():
-        return ""
-    return " ".join(re.findall(r"(?<= )[A-Z][\w&-]+", text))
+    is_prose = not (text.isupper() or text.istitle())
+    return " ".join(re.findall(r"(?<= )[A-Z][\w&-]+", text)) if is_prose else ""
 
 
 def key_to_try(asked: Question) -> str:
@@ -70,9 +69,8 @@ def key_to_try(asked: Question) -> str:
     if asked.names and not asked.personal:
         return _capitalised(asked.text)
     people = [word for word in asked.words if is_someone(word)]
-    frames = [
-        key for key in FRAMES if key != "plays" and any(key in senses(word) for word in asked.words)
-    ]
+    meant = {sense for word in asked.words for sense in senses(word)}
+    frames = [key for key in FRAMES if key in meant]
     mine = r"(?:^|(?:s|are|me|remember|know) )(?:my|our|the) (.+?)(?: called| named| is| again)*$"
     found = re.search(mine, asked.text, re.I)
     if found and not re.search(r"(?i)^(?:how old|\w+ does)|(?:from|allergic to)$", asked.text):

@@ -26,7 +26,8 @@ def answer(turn: Turn, asked: Question) -> str:
     facts, fresh = turn.known(), [fact for lookup in lookups for fact in turn.facts_in(*lookup)]
     found, points = best(asked, [fact for fact in facts if not fact.quote])
     quotes, fit = best(asked, [fact for fact in facts if fact.quote])
-    if fit > points or fit >= SURE:  # a quotation is left out only when it adds nothing
+    is_settled = points >= SURE and any(fact in fresh for fact in found)
+    if not is_settled and (fit > points or fit >= SURE):  # memory may be newer than the thread
         found = found if points >= SURE else []
         found += [q for q in quotes if not any(q.value in fact.sentence for fact in found)]
     is_broad = not found and all(HEADING.search(word) for word in asked.words)
@@ -52,6 +53,7 @@ def answer(turn: Turn, asked: Question) -> str:
         if fresh and not lookup_field(tool)[0] and {*split(tool.name)[1:]} & {*asked.words}:
             return relay(result)  # "Show my settings", and this is `get_settings`
         hits = turn.facts_in(tool, args, result) if lookup_field(tool)[1] == "query" else []
+        hits = [hit for hit in hits if FIRST_PERSON.search(hit.sentence)]
         # A hit that shares words with the question was understood, and found not to answer it.
         if hits and is_open and not meanings(" ".join(asked.words)) & meanings(hits[0].sentence):
             closest = hits[0].quote or f'The closest memory is: "{hits[0].sentence}"'
@@ -81,13 +83,14 @@ def _look_up(turn: Turn, asked: Question) -> list[tuple[Tool, dict, ToolMessage]
 
     keyed = [tool for tool in readers if lookup_field(tool)[1] in ("key", "category")]
     for tool, args, result in [*lookups]:
-        is_unclear = all(fact.quote for fact in turn.facts_in(tool, args, result))
-        if keyed and (tool.lists_keys or (tool in keyed and is_unclear)):
+        told = turn.facts_in(tool, args, result)  # a list of keys looks like a value with a colon
+        is_list = tool in keyed and all(fact.quote and ":" in fact.value for fact in told)
+        if keyed and (tool.lists_keys or is_list):
             reader = tool if tool in keyed else keyed[0]
             keys = [k for k in listed_keys(result.text, tool.lists_keys) if k not in args.values()]
             # A key tells only so much of its value, so what no key answers needs them all.
-            for group in (closest_keys(asked, keys), keys):
-                if answered([(reader, {lookup_field(reader)[0]: key}) for key in group]):
+            for some in (closest_keys(asked, keys), keys):
+                if answered([(reader, {lookup_field(reader)[0]: key}) for key in some]):
                     return lookups
     return lookups
 

@@ -55,18 +55,17 @@ book: read novel
 music: listen song band singer
 house: flat apartment home
 marry: wedding divorced
-mother: mum mom
+mother: mum mom mama
 father: dad
 grandmother: grandma granny
 grandfather: grandpa grandad
 child: children kid
 boss: manager
 employee: staff employs
-exercise: workout gym, work out
 flight: fly flew flown plane
-shop: buy bought store groceries
-medicine: medication pill tablet prescription
+medicine: medication pill tablet meds prescription
 birth: born birthplace
+wake: alarm, get up
 """
 
 # What is a kind of what: a question about a pet is answered by a dog, but not the reverse.
@@ -76,7 +75,7 @@ relative: parent sibling child partner grandmother grandfather aunt uncle cousin
 parent: mother father
 sibling: sister brother
 child: son daughter baby twins boy girl
-partner: wife husband spouse girlfriend boyfriend fiance fiancee
+partner: wife husband spouse girlfriend boyfriend gf bf fiance fiancee
 pet: dog puppy cat kitten rabbit hamster parrot goldfish tortoise turtle horse
 dog: labrador beagle poodle terrier spaniel retriever collie
 animal: pet otter fox owl elephant penguin dolphin spider snake bird
@@ -112,8 +111,9 @@ number: one two three four five six seven eight nine ten eleven twelve twenty th
 
 # What hints at a subject without naming it. It is enough for a guess, not for an answer.
 HINTS = {
-    "job": r"^i(?: am|'? ?m| was) an? |\bwork|^i (?:teach|sell|own|run an?) ",
-    "employer": r"^i(?: am|'? ?m) an? |\bwork|\bjob\b",
+    "job": r"\b(?:i?'?m|am|is|was|are|be) an? |\bwork|^i (?:teach|sell|own|run an?) ",
+    "employer": r"\b(?:i?'?m|am|is) an? |\bwork|\bjob\b",
+    "team": r"\bfan\b",
     "hobby": r"^i (?:\w+ly )?(?:like|love|enjoy|play) ",
     "hometown": r"\b(?:born|raised)\b",
 }

@@ -58,8 +58,8 @@ def save(turn: Turn, facts: list[Fact]) -> str:
             others.append(f"I passed {sent} to {tool.name}. {relay(result)}")
     done = {fact.sentence for _, _, held in plan[: len(results)] for fact in held}
     if left := [fact for fact in facts if fact.sentence not in done]:
-        names = " or ".join(tool.name for tool in writers)
-        why = "That was too much at once." if plan[len(results) :] else f"It does not fit {names}."
+        tried = " or ".join(tool.name for tool in writers)
+        why = "That was too much at once." if plan[len(results) :] else f"It does not fit {tried}."
         others.append(f"I found no way to save this: {recite(left)} {why}")
     return " ".join([f"Saved. {recite(saved)}"] * bool(saved) + list(dict.fromkeys(others)))
 
