@@ -1,9 +1,11 @@
 """Score the offline model on statement and question pairs: `python -m tests.support.everyday FILE`.
 
 A file is a JSON list of {"statement", "question", "expect"}. The statement is made in one thread
-and the question asked in a new one, so the answer has to come through the tools.
+and the question asked in a new one, so the answer has to come through the tools. A TSV file has
+the columns user, sentence, question and word, and each user states all of theirs before asking.
 """
 
+import csv
 import json
 import re
 import sys
@@ -67,7 +69,8 @@ def replies(shape, conversations):
 
 def failures(pairs, shape):
     """Each pair whose reply is a refusal or lacks what was expected, with that reply."""
-    given = replies(shape, [(pair["statement"], pair["question"]) for pair in pairs])
+    told = [pair.get("told") or [pair["statement"]] for pair in pairs]
+    given = replies(shape, [(*t, pair["question"]) for t, pair in zip(told, pairs, strict=True)])
     return [
         (pair, reply)
         for pair, reply in zip(pairs, given, strict=True)
@@ -76,7 +79,20 @@ def failures(pairs, shape):
 
 
 def load(path):
-    return json.loads(Path(path).read_text(encoding="utf-8-sig"))
+    text = Path(path).read_text(encoding="utf-8-sig")
+    if Path(path).suffix == ".json":
+        return json.loads(text)
+    rows = list(csv.DictReader(text.splitlines(), delimiter="\t"))
+    return [
+        {
+            "told": [other["sentence"] for other in rows if other["user"] == row["user"]],
+            "statement": row["sentence"],
+            "question": row["question"],
+            "expect": row["word"],
+        }
+        for row in rows
+        if row["word"].casefold() not in row["question"].casefold()
+    ]
 
 
 if __name__ == "__main__":

@@ -65,6 +65,8 @@ employee: staff employs
 flight: fly flew flown plane
 medicine: medication pill tablet meds prescription
 birth: born birthplace
+shop: buy bought store groceries
+exercise: workout gym, work out
 wake: alarm, get up
 """
 

@@ -23,10 +23,6 @@ def says_saved(result: ToolMessage, args: object) -> bool:
     return is_plain and result.status != "error"
 
 
-def went_wrong(result: ToolMessage, args: object) -> bool:
-    return not says_saved(result, args)
-
-
 def relay(result: ToolMessage) -> str:
     text = result.text.strip()[:300]
     return f"The tool said: {text}" if text not in ("", "null") else "The tool returned nothing."
