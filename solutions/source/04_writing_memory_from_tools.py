@@ -7,6 +7,7 @@
 #       - write a tool that saves structured arguments to the store
 #       - explain why a second `put` can erase the first, and choose keys so that it does not
 #       - build `remember`, `recall` and `forget`, private to each user
+#       - read facts back without guessing their keys
 #     prerequisites: ["02", "03"]
 # ---
 
@@ -25,7 +26,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.pregel import Pregel
 from langgraph.store.memory import InMemoryStore
 
-from course_utils import check, get_chat_model, playground, show_steps, show_store
+from course_utils import check, get_chat_model, playground, show_steps, show_store, show_table
 
 model = get_chat_model()
 
@@ -49,17 +50,17 @@ def get_profile(runtime: ToolRuntime[Context]) -> dict | str:
 
 # %% [markdown]
 # We will build several assistants, so two short helpers save typing. Each assistant gets an empty
-# store of its own, which stays within reach as `assistant.store`.
+# store of its own, which stays within reach as its `.store`.
 #
 # Ana says where she lives, then asks about it in a new thread. Will the assistant know?
 
 
 # %%
-def new_assistant(*tools: object) -> Pregel:
+def new_assistant(*tools: object, prompt: str = SYSTEM_PROMPT) -> Pregel:
     return create_agent(
         model,
         tools=tools,
-        system_prompt=SYSTEM_PROMPT,
+        system_prompt=prompt,
         context_schema=Context,
         checkpointer=InMemorySaver(),
         store=InMemoryStore(),
@@ -74,9 +75,9 @@ def say(agent: Pregel, text: str, *, thread: str, user: str = "ana") -> dict:
     )
 
 
-assistant = new_assistant(get_profile)
-say(assistant, "I live in Oslo.", thread="monday")
-show_steps(say(assistant, "Where do I live?", thread="tuesday"))
+reader = new_assistant(get_profile)
+say(reader, "I live in Oslo.", thread="monday")
+show_steps(say(reader, "Where do I live?", thread="tuesday"))
 
 # %% [markdown]
 # It looked, and there was nothing to find. A checkpointer saves messages by itself, but a store
@@ -133,12 +134,14 @@ show_steps(say(assistant, "Where do I live?", thread="tuesday"))
 # %% [markdown] minutes=3 essential=true
 # ## `put` replaces the whole value
 #
-# On Wednesday Ana mentions her job. The model fills in the one field that she spoke of, as the
-# docstring asks. What does her profile hold afterwards?
+# Here is that Monday again, and on Wednesday Ana mentions her job. The model fills in the one field
+# that she spoke of, as the docstring asks. What does her profile hold afterwards?
 
 # %%
-say(assistant, "I work as a nurse.", thread="wednesday")
-show_store(assistant.store)
+forgetful = new_assistant(get_profile, save_profile)
+say(forgetful, "My name is Ana and I live in Oslo.", thread="monday")
+say(forgetful, "I work as a nurse.", thread="wednesday")
+show_store(forgetful.store)
 
 # %% [markdown]
 # Her name and her city are gone. `put` does not merge: it stores the new value in place of
@@ -181,72 +184,73 @@ check("merge-profile", update_profile)
 # fields go last. The pattern has a weakness that lesson 08 shows: when two calls run at once, both
 # read the same old value, and the second `put` erases the work of the first.
 
-# %% [markdown] minutes=5
+# %% [markdown] minutes=2
 # ## A catch-all field holds one fact
 #
 # People say more about themselves than any form has fields for. A common patch is one more field,
-# often called `extra_info`, for everything else. The tool below merges, so it ought to be safe.
-# Ana tells it two things that fit no other field. How many does it keep?
+# often called `extra_info`, for everything else. The tool below keeps it in an item apart from the
+# profile, so it ought to be safe. Ana tells it two things. How many does it keep?
 
 
 # %%
 @tool
 def save_extra_info(extra_info: str, runtime: ToolRuntime[Context]) -> str:
     """Save any other fact about the user."""
-    namespace = ("users", runtime.context.user_id)
-    item = runtime.store.get(namespace, "profile")
-    profile = item.value if item else {}
-    runtime.store.put(namespace, "profile", {**profile, "extra_info": extra_info})
+    runtime.store.put(("users", runtime.context.user_id), "extra_info", {"text": extra_info})
     return "Saved."
 
 
-assistant = new_assistant(get_profile, save_extra_info)
-say(assistant, "I'm allergic to nuts.", thread="monday")
-say(assistant, "My favourite colour is green.", thread="tuesday")
-show_store(assistant.store)
+catch_all = new_assistant(save_extra_info)
+say(catch_all, "I'm allergic to nuts.", thread="monday")
+say(catch_all, "My favourite colour is green.", thread="tuesday")
+show_store(catch_all.store)
 
 # %% [markdown]
-# The allergy lost its place to a colour. It is the same bug one level down: two different facts
+# The allergy lost its place to a colour. It is the same bug again: two different facts
 # share one name.
 
-# %% [markdown] minutes=3 essential=true
+# %% [markdown] minutes=4 essential=true
 # ## Each fact needs a key of its own
 #
 # The cure is to store each fact as its own item, under a key that says what the fact is about.
-# Below are three writes to two keys. Which values are left?
+# Below are four writes to three keys. Which values are left?
 
 # %%
 store = InMemoryStore()
 facts = ("users", "ana", "facts")
 
-store.put(facts, "allergy", {"value": "nuts"})
-store.put(facts, "colour", {"value": "green"})
-store.put(facts, "colour", {"value": "blue"})
+store.put(facts, "city", {"value": "Oslo"})
+store.put(facts, "city", {"value": "Bergen"})
+store.put(facts, "allergy_nuts", {"value": "nuts"})
+store.put(facts, "allergy_shellfish", {"value": "shellfish"})
 show_store(store)
 
 # %% [markdown]
-# Replacing has become a feature. A new colour replaces the old colour and cannot touch the
-# allergy, and there is nothing to merge. To choose a key is to choose what counts as the same fact:
+# Replacing has become a feature. Ana lives in one city at a time, so Bergen should replace Oslo,
+# and there is nothing to merge. But a second allergy does not end the first. Under the plain key
+# `allergy`, shellfish would have erased nuts without a word, so these keys hold the value too.
+# To choose a key is to choose what counts as the same fact:
 #
 # | Key | A second write | Suits |
 # |---|---|---|
 # | Fixed, such as `"profile"` | replaces everything | a few fields that you know in advance |
-# | The fact's topic, such as `"colour"` | replaces that one fact | facts with one current value |
+# | The fact's topic, such as `"city"` | replaces that one fact | topics with one current value |
+# | The topic and the value, such as `"allergy_nuts"` | adds a fact, unless it is a repeat | topics with several values at once |
 # | Random, such as `str(uuid.uuid4())` | never replaces, so repeats pile up | notes that you find by searching |
 
 # %% [markdown] minutes=2
 # ## Forgetting is a write too
 #
-# With one key per fact, "forget my colour" is a single `delete`. Here the first key is misspelt.
+# With one key per fact, "forget my city" is a single `delete`. Here the first key is misspelt.
 # Does the store complain?
 
 # %%
-store.delete(facts, "alergy")
-store.delete(facts, "colour")
+store.delete(facts, "alergy_nuts")
+store.delete(facts, "city")
 show_store(store)
 
 # %% [markdown]
-# It does not: deleting a key that is not there is no error. The allergy is still stored, and a
+# It does not: deleting a key that is not there is no error. The nut allergy is still stored, and a
 # tool that answered "Forgotten." would have misled the model, and through it the user.
 
 # %% [markdown] exercise="forget-fact" minutes=6
@@ -282,7 +286,7 @@ check("forget-fact", forget)
 # What a tool returns is the model's only evidence of what happened. `delete` returns `None`
 # either way, so the tool has to look first.
 
-# %% [markdown] minutes=4 essential=true
+# %% [markdown] minutes=1 essential=true
 # ## Two tools can remember anything
 #
 # Until now you have chosen the keys. Let the model choose them, and the assistant can keep facts
@@ -336,37 +340,93 @@ check("remember-recall", remember, recall)
 # then asked for by somebody else.
 
 # %% role="commentary"
-assistant = new_assistant(remember, recall)
+keyed = new_assistant(remember, recall)
 for user, thread, text in [
-    ("ana", "ana-1", "My sister is Maya and I'm allergic to nuts."),
+    ("ana", "ana-1", "My sister is Maya and I live in Oslo."),
     ("ana", "ana-2", "Who is my sister?"),
-    ("ana", "ana-3", "What am I allergic to?"),
+    ("ana", "ana-3", "Where do I live?"),
     ("ben", "ben-1", "Who is my sister?"),
 ]:
-    reply = say(assistant, text, thread=thread, user=user)["messages"][-1].text
+    reply = say(keyed, text, thread=thread, user=user)["messages"][-1].text
     print(f"{thread}: {text}\n    {reply}")
 
-# %% [markdown]
-# Once the check passes, run the next cell and talk to what you built. (Until then the chat shows
-# your tool's error.) Tell it a fact of your own, press **New thread** and ask for the fact. Then
-# switch to the other user and ask again. If you have written `forget`, try "Forget my sister".
+# %% [markdown] minutes=2 essential=true
+# ## A key has to be guessed twice
 #
-# Facts of the form "My bike is a Brompton" work best. If a looser sentence is saved and then not
-# found, compare the keys in the two calls: the next section is about that.
+# The model that calls `recall` cannot see the call that saved the fact, because that was in
+# another thread. It has to come up with the same key again, from the question alone.
+#
+# `bind_tools` offers tools to a model without running them, so we can look at the keys that it
+# picks. For how many of these facts does it pick the same one twice?
+
 
 # %%
+def key_for(text: str) -> str:
+    reply = model.bind_tools([remember, recall]).invoke([("system", SYSTEM_PROMPT), ("user", text)])
+    return ", ".join(call["args"].get("key", "") for call in reply.tool_calls) or "(no call)"
+
+
+PAIRS = [
+    ("My sister is Maya.", "Who is my sister?"),
+    ("I swim on Fridays.", "When do I swim?"),
+    ("I keep bees on the roof.", "What do I keep on the roof?"),
+    ("I have a meeting with Omar.", "Who am I meeting?"),
+]
+show_table(
+    {"told": fact, "saved as": key_for(fact), "asked": question, "looked up as": key_for(question)}
+    for fact, question in PAIRS
+)
+
+# %% [markdown]
+# The stand-in manages it only for the sister. The other three facts would be safe in the store, a
+# correct `recall` would miss them, and Ana would hear "I don't know." Most of what people say is
+# like those three.
+
+# %% [markdown] minutes=3 essential=true
+# ## A reader that returns every fact needs no key
+#
+# One person's facts are few, so the simplest cure is to hand the model all of them and let it find
+# the answer. Keys still decide what replaces what, but nobody has to guess one in order to read.
+
+
+# %%
+@tool
+def recall_all(runtime: ToolRuntime[Context]) -> list[dict] | str:
+    """Look up everything that is saved about the user."""
+    items = runtime.store.search(("users", runtime.context.user_id), limit=1000)
+    return [{"key": item.key, "value": item.value} for item in items] or "Nothing is saved."
+
+
+# %% [markdown]
+# This chat has your `remember` and your `forget`, with `recall_all` in place of `recall`. The model
+# chooses the keys, so its prompt gets our rule for them. (The stand-in has that rule built in.)
+#
+# Tell it a fact in your own words, press **New thread** and ask for the fact. Then switch to the
+# other user and ask again. Give Ana two allergies, and move her from one city to another: which
+# items does the store keep? `forget` still needs an exact key, as in "Forget my city".
+
+# %%
+from course_utils.exercises.waiting import waits_for
+
+KEY_RULE = (
+    "If a topic has one value at a time, reuse its key, such as 'city'. If it can have several, "
+    "add the value to the key, such as 'allergy_nuts'."
+)
+
+waits_for("remember-recall", remember, recall)
+waits_for("forget-fact", forget, what="Forgetting")
 playground(
-    new_assistant(remember, recall, forget),
+    new_assistant(remember, recall_all, forget, prompt=f"{SYSTEM_PROMPT} {KEY_RULE}"),
     context=Context,
-    opening=[("ana", "1", "My sister is Maya."), ("ana", "2", "Who is my sister?")],
+    opening=[("ana", "1", "I swim on Fridays."), ("ana", "2", "When do I swim?")],
 )
 
 # %% [markdown] minutes=2 extra=true
 # ## A miss can say which keys exist
 #
-# The model that calls `recall` cannot see the call that saved the fact, because that was in
-# another thread. It has to guess the key again, and it may guess `color` where it once wrote
-# `colour`. A bare "not found" ends the matter. A list of the keys gives it a second try.
+# `recall_all` sends every fact to the model for every question, which costs more as the facts pile
+# up and shows it things that it did not need. There is a middle way. Look up one key, and on a miss
+# say which keys there are. A bare "not found" ends the matter, but a list allows a second try.
 
 # %% [markdown] exercise="list-keys-on-miss" minutes=7
 # ### List the keys on a miss
@@ -402,24 +462,27 @@ check("list-keys-on-miss", recall_or_list)
 # the second try:
 
 # %% role="commentary"
-assistant = new_assistant(recall_or_list)
-assistant.store.put(("users", "ana", "facts"), "home_city", {"value": "Oslo"})
-show_steps(say(assistant, "Which city do I live in?", thread="monday"))
+lister = new_assistant(recall_or_list)
+lister.store.put(("users", "ana", "facts"), "home_city", {"value": "Oslo"})
+show_steps(say(lister, "Which city do I live in?", thread="monday"))
 
 # %% [markdown] minutes=1
 # ## A real model chooses what to save
 #
 # The offline stand-in saves every statement that it understands, and always picks the same key for
-# the same sentence. A real model decides for itself. It may skip a fact, save small talk, or call
-# one topic `job` today and `occupation` tomorrow. The docstring and the system prompt are how you
-# steer it, which is why those above give an example key. Lesson 05 removes the need to guess keys.
+# the same sentence. A real model decides for itself. It may skip a fact, save small talk, call one
+# topic `job` today and `occupation` tomorrow, or put a second allergy on top of the first. The
+# docstring and the system prompt steer it but cannot bind it. In lesson 05 your code makes the
+# keys, and a fact is found by its meaning.
 
 # %% [markdown] minutes=3
 # ## Key points
 #
 # - A store holds only what your code puts there. A writing tool lets the model ask for that.
 # - The model supplies the content. The namespace comes from `runtime.context`.
-# - `put` replaces the whole value, so give each fact its own key.
+# - `put` replaces the whole value, so give each fact its own key. A new city should replace the
+#   old one, and a second allergy should not.
+# - A model cannot be relied on to guess a key again. Show it what is stored.
 # - A tool's return value is all that the model learns about what happened. Make it true.
 #
 # In the library's docs: [long-term memory](https://docs.langchain.com/oss/python/langchain/long-term-memory)
@@ -466,6 +529,7 @@ show_steps(say(assistant, "Which city do I live in?", thread="monday"))
 # - "`put` is like `dict.update`." It is like `d[key] = value`. Take a vote before Wednesday's cell.
 # - Testing recall in the thread where the fact was said. The messages answer the question there,
 #   even with a broken store. Insist on **New thread**.
+# - "One key per topic is enough." Ask what a second allergy does under the key `allergy`.
 # - Passing the bare string to `put`. Values are dictionaries.
 #
 # ### What to cut

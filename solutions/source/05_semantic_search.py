@@ -24,15 +24,15 @@ from langgraph.store.memory import InMemoryStore
 
 from course_utils import check, show_hits, show_table
 
-store = InMemoryStore()
-store.put(("users", "ana", "facts"), "colour", {"value": "green"})
+keyed = InMemoryStore()
+keyed.put(("users", "ana", "facts"), "colour", {"value": "green"})
 
-print(store.get(("users", "ana", "facts"), "color"))
+print(keyed.get(("users", "ana", "facts"), "color"))
 
 # %% [markdown]
-# Listing the keys rescues that case, until there are hundreds. And no tidying of keys will lead
-# from "Do I have any pets?" to "My dog is called Biscuit". For that we need to compare meanings,
-# which is called **semantic search**.
+# Reading every fact rescues that case, until there are too many to send to the model. And no
+# tidying of keys will lead from "Do I have any pets?" to "My dog is called Biscuit". For that we
+# need to compare meanings, which is called **semantic search**.
 
 # %% [markdown] minutes=4
 # ## An embedding turns a text into a direction
@@ -182,11 +182,11 @@ search_lab(list(MEMORIES.values()), embedders, query="What should I have for din
 # %%
 ana = ("users", "ana", "memories")
 
-store = InMemoryStore()
+plain = InMemoryStore()
 for key, text in MEMORIES.items():
-    store.put(ana, key, {"text": text})
+    plain.put(ana, key, {"text": text})
 
-show_hits(store.search(ana, query="Do I have any pets?", limit=3))
+show_hits(plain.search(ana, query="Do I have any pets?", limit=3))
 
 # %% [markdown]
 # Those are simply the first three items, with no scores. The query was ignored, without a warning.
@@ -408,14 +408,16 @@ check("search-by-meaning", save_memory, search_memories)
 # is the subject of lesson 09.
 
 # %% [markdown]
-# Once the check passes, try your tools in the chat. `index_config()` writes the index dictionary
-# for you, with `dims` measured, and we use it from now on.
+# Try your tools in the chat: tell it a few facts in your own words, press **New thread** and ask.
+# `index_config()` writes the index dictionary for you, with `dims` measured, and we use it from
+# now on.
 
 # %%
 from langchain.agents import create_agent
 from langgraph.checkpoint.memory import InMemorySaver
 
 from course_utils import get_chat_model, index_config, playground
+from course_utils.exercises.waiting import waits_for
 
 assistant = create_agent(
     get_chat_model(),
@@ -428,6 +430,7 @@ assistant = create_agent(
     checkpointer=InMemorySaver(),
     store=InMemoryStore(index=index_config()),
 )
+waits_for("search-by-meaning", save_memory, search_memories)
 playground(
     assistant,
     context=Context,

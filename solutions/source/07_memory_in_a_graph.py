@@ -322,13 +322,15 @@ check("lasting-fact-keys", save_facts)
 # tell that "lives in Bergen" should replace "lives in Oslo". That is lesson 09.
 
 # %% [markdown]
-# `save` now calls your version. Here are the same two days and a question on the third. Is the
-# allergy still there? Open **Sent to the model** to see what `retrieve` put in the prompt, then
-# switch to Ben and ask again.
+# `save` calls whichever `save_facts` was run last, which should now be yours. Here are the same
+# two days and a question on the third. Is the allergy still there? Open **Sent to the model** to
+# see what `retrieve` put in the prompt, then switch to Ben and ask again. Try facts of your own too.
 
 # %%
 from course_utils import playground
+from course_utils.exercises.waiting import waits_for
 
+waits_for("lasting-fact-keys", save_facts)
 playground(
     new_graph(retrieve, answer, save),
     context=Context,
