@@ -161,13 +161,12 @@ def save_after_the_turn(learn_from_thread: Any) -> str:
                 raise ModelIsDown
             learned.append(text)
 
-        messages = [
-            each for text in new for each in (HumanMessage(text), AIMessage("A Leo, then."))
-        ]
-        messages += [SystemMessage("Be brief."), ToolMessage("Sunny.", tool_call_id="1")] * bool(
-            new
-        )
-        graph.invoke({"messages": messages}, {"configurable": {"thread_id": thread}})
+        messages: list[Any] = []
+        for text in new:
+            messages += [HumanMessage(text), AIMessage("A Leo, then.")]
+        if new:
+            messages += [SystemMessage("Be brief."), ToolMessage("Sunny.", tool_call_id="1")]
+        graph.invoke(MessagesState(messages=messages), {"configurable": {"thread_id": thread}})
         graph.store = store = copy_of(graph.store or FreshStore())
         before = contents(store)
         with trying(tried), suppress(ModelIsDown):
