@@ -2,15 +2,17 @@
 
 Async tools, stores and checkpointers belong to the kernel's loop, and widget callbacks run on that
 loop, so a callback that waited for them would hang. Such work goes to a thread, from which it can
-wait safely. All other work runs at once, like a cell.
+wait safely. So does work that may hang. All other work runs at once, like a cell.
 """
 
 import asyncio
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
+from threading import current_thread
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+THREAD_NAME = "widget-worker"
 
 
 def running_loop() -> asyncio.AbstractEventLoop | None:
@@ -26,13 +28,17 @@ def belongs_to_a_loop(backend: object) -> bool:
     return any(isinstance(loop, asyncio.AbstractEventLoop) for loop in loops)
 
 
+def in_background() -> bool:
+    return current_thread().name.startswith(THREAD_NAME)
+
+
 class Worker:
     """Runs jobs one after another. Make it in a cell, so that it knows the kernel's loop."""
 
     def __init__(self, needs_loop: bool = False) -> None:
         self.needs_loop = needs_loop
         self._loop = running_loop()
-        self._thread = ThreadPoolExecutor(max_workers=1)
+        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix=THREAD_NAME)
         self._last: Future[None] | None = None
 
     @property
@@ -51,6 +57,14 @@ class Worker:
             self._last = self._thread.submit(job)
         else:
             job()
+
+    def start_at_home(self, job: Callable[[], None]) -> None:
+        """Run a job on the thread that runs the cells, once that is free."""
+
+        async def at_home() -> None:
+            job()
+
+        self.start(lambda: self.wait_for(at_home()) if self._loop else job())
 
     def wait_for(self, coroutine: Coroutine[Any, Any, T]) -> T:
         """From inside a job, run a coroutine on the kernel's loop."""

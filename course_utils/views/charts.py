@@ -1,5 +1,6 @@
-"""A bar chart, drawn as an image so that it needs no kernel and no script."""
+"""Charts as images with alt text. They need no kernel and no script."""
 
+import html
 from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,9 +8,13 @@ from io import BytesIO
 from math import isfinite
 from numbers import Real
 from textwrap import fill
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from course_utils.errors import CourseError
+from course_utils.settings import is_sealed
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")  # colour-blind safe
 WIDTH, DPI = 7.0, 150
@@ -18,14 +23,31 @@ WIDTH, DPI = 7.0, 150
 @dataclass(frozen=True, repr=False)
 class Chart:
     png: bytes
-    description: str
+    description: str  # the same on every run
+    alt: str
+    width: int
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        metadata = {"image/png": {"width": int(WIDTH * 96)}}
-        return {"image/png": b64encode(self.png).decode("ascii")}, metadata
+        image = b64encode(self.png).decode("ascii")
+        data = {"image/png": image}
+        # JupyterLab ignores the alt text in an image's metadata, so the image goes into HTML too.
+        # nbval compares HTML, and pixels and timings differ between runs, so a sealed run has none.
+        if not is_sealed():
+            data["text/html"] = (
+                f'<img alt="{html.escape(self.alt)}" width="{self.width}" '
+                f'src="data:image/png;base64,{image}">'
+            )
+        return data, {"image/png": {"width": self.width, "alt": self.alt}}
 
     def __repr__(self) -> str:
         return self.description
+
+
+def show_figure(figure: "Figure", alt: str) -> Chart:
+    """A Matplotlib figure, with the text that a screen reader says in its place."""
+    if not (hasattr(figure, "savefig") and isinstance(alt, str) and alt.strip()):
+        raise CourseError('show_figure takes a figure and a sentence, as in (figure, "Two bars").')
+    return _chart(figure, "A figure.", alt)
 
 
 def bar_chart(series: Mapping[str, Mapping[Any, float]], title: str = "", unit: str = "") -> Chart:
@@ -57,11 +79,20 @@ def bar_chart(series: Mapping[str, Mapping[Any, float]], title: str = "", unit: 
     figure.suptitle(fill(_plain(title), 70), x=0.01, ha="left", fontweight="bold", fontsize=11)
     if len(series) > 1:
         figure.legend(loc="outside lower center", ncols=min(len(series), 3), frameon=False)
+    # The values stay out of the text, which nbval compares: a chart is where timings may appear.
+    heading = f"Bar chart: {title + '. ' if title else ''}"
+    about = f"{', '.join(map(str, series))} by {', '.join(map(str, labels))}"
+    sentences = [f"Unit: {unit}."] if unit else []
+    for name, values in series.items():
+        bars_said = "; ".join(f"{label}: {_number(each)}" for label, each in values.items())
+        sentences.append(f"{name} ({bars_said}).")
+    return _chart(figure, heading + about, heading + " ".join(sentences))
+
+
+def _chart(figure: "Figure", description: str, alt: str) -> Chart:
     image = BytesIO()
     figure.savefig(image, format="png", dpi=DPI, metadata={"Software": None})
-    # The values stay out of the text, which nbval compares: a chart is where timings may appear.
-    about = f"{', '.join(map(str, series))} by {', '.join(map(str, labels))}"
-    return Chart(image.getvalue(), f"Bar chart: {title + '. ' if title else ''}{about}")
+    return Chart(image.getvalue(), description, alt, int(figure.get_figwidth() * 96))
 
 
 def _is_chartable(series: Any) -> bool:

@@ -1,6 +1,7 @@
 """Play turns with an agent and record what happened in each. The playground draws the record."""
 
 import re
+import sqlite3
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -17,8 +18,10 @@ from langchain_core.messages import (
 from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.types import Command, Interrupt
 
-from course_utils.views.background import Worker, belongs_to_a_loop
+from course_utils.stopping import Stopped
+from course_utils.views.background import Worker, belongs_to_a_loop, in_background
 from course_utils.views.failure import root_cause
+from course_utils.views.halting import Stoppable
 from course_utils.views.pauses import NotAnAnswer, Pause, Question, read_answer
 from course_utils.views.reading import Contents, read_contents
 from course_utils.views.rewinding import copy_of_thread, restore_thread
@@ -64,11 +67,12 @@ class Turn:
     requests: list[Request] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)  # what it ended by asking
     error: BaseException | None = None
+    work: Stoppable = field(default_factory=Stoppable)
     done: bool = False
 
 
-class NeedsLoop(Exception):
-    """The agent turned out to be async only. The turn can be played again from the worker."""
+class WrongThread(Exception):
+    """The agent cannot run where the turn was played. `Chat` now knows where it can."""
 
 
 class Chat:
@@ -78,6 +82,7 @@ class Chat:
         self.store = agent.store
         self.has_checkpointer = hasattr(agent.checkpointer, "get_tuple")
         self.worker = Worker(needs_loop=_is_async(agent))
+        self.thread_bound = False  # it uses a SQLite connection that only the cells' thread may use
         self.contents: Contents = {}
         self.before: Contents = {}  # the store as the latest turn found it
         self.complete = True
@@ -94,20 +99,30 @@ class Chat:
     def play(self, turn: Turn) -> None:
         """Fill in a turn. What the agent raises becomes part of the record."""
         self.read_store()
+        self._move_if_bound(self.store_error)
         self.before = self.contents
         try:
             turn.given = turn.given or _input(turn)  # a turn that starts again is not read again
             if turn.given:
                 self._run(turn)
-        except (Exception, KeyboardInterrupt) as error:
+        except BaseException as error:  # a tool's sys.exit() too must end only the turn
             _abandon(turn.thread)
+            if isinstance(error, KeyboardInterrupt):
+                turn.work.stop()
             if not self.worker.needs_loop and ASYNC_ONLY.search(str(error)):
                 self.worker.needs_loop = True
-                turn.messages, turn.requests = [], []
-                raise NeedsLoop from error
-            turn.error = root_cause(error)
+                raise WrongThread from error
+            self._move_if_bound(error)
+            turn.error = Stopped() if turn.work.stopped else root_cause(error)
         self.read_store()
         turn.done = True
+
+    def _move_if_bound(self, error: BaseException | None) -> None:
+        if isinstance(error, sqlite3.ProgrammingError) and "same thread" in str(error):
+            # If it fails on the cells' thread too, nothing is gained by staying there.
+            self.thread_bound = in_background() and not self.worker.needs_loop
+            if self.thread_bound:
+                raise WrongThread from error
 
     def _run(self, turn: Turn) -> None:
         thread = turn.thread
@@ -119,6 +134,7 @@ class Chat:
             thread.as_paused = copy_of_thread(self.agent.checkpointer, thread.id)
         elif thread.failed and thread.last_good:
             rewind = {"checkpoint_id": thread.last_good}
+        turn.messages, turn.requests = [], []
         recorder = Recorder(turn)
         arguments = {
             "input": turn.given,
@@ -131,15 +147,18 @@ class Chat:
             "stream_mode": "values",  # unlike invoke, this shows how far a failing turn got
         }
 
-        async def stream() -> None:
+        async def astream() -> None:
             async for state in self.agent.astream(**arguments):
                 recorder.on_state(state)
 
-        if self.worker.needs_loop:
-            self.worker.wait_for(stream())
-        else:
-            for state in self.agent.stream(**arguments):
-                recorder.on_state(state)
+        def stream() -> None:
+            if self.worker.needs_loop:
+                self.worker.wait_for(turn.work.cancellable(astream))
+            else:
+                for state in self.agent.stream(**arguments):
+                    recorder.on_state(state)
+
+        turn.work.run(stream, aside=in_background())
         if not self.has_checkpointer:
             turn.questions = Pause(recorder.interrupts).questions
             return
@@ -161,7 +180,7 @@ class Chat:
 
 
 class Recorder(BaseCallbackHandler):
-    """Notes in a turn what goes to the model, and which messages are new."""
+    """Notes in a turn what goes to the model, and which messages are new, until it is stopped."""
 
     run_inline = True
 
@@ -170,9 +189,16 @@ class Recorder(BaseCallbackHandler):
         self.seen: set[object] | None = None
         self.interrupts: list[Interrupt] = []
 
+    def on_chain_start(self, *args: Any, **kwargs: Any) -> None:
+        self.turn.work.check()
+
+    def on_tool_start(self, *args: Any, **kwargs: Any) -> None:
+        self.turn.work.check()
+
     def on_chat_model_start(
         self, serialized: dict[str, Any], messages: list[list[BaseMessage]], **kwargs: Any
     ) -> None:
+        self.turn.work.check()
         tools = (kwargs.get("invocation_params") or {}).get("tools") or []
         names = [
             str(tool.get("function", tool).get("name", "?"))
@@ -183,6 +209,7 @@ class Recorder(BaseCallbackHandler):
         self.turn.requests += [Request(list(each), names) for each in messages]
 
     def on_state(self, state: dict[str, Any]) -> None:
+        self.turn.work.check()
         self.interrupts += state.get("__interrupt__", ())
         messages = {
             message.id or (place, message.type, message.text): message

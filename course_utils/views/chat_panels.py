@@ -7,7 +7,9 @@ from typing import Any
 from langchain_core.messages import convert_to_messages
 
 from course_utils.checking.learner_code import learner_frame
+from course_utils.stopping import Stopped
 from course_utils.views.chat import Chat, Thread, Turn
+from course_utils.views.folding import fold, long_notice
 from course_utils.views.markup import (
     GREY,
     MUTED,
@@ -15,6 +17,7 @@ from course_utils.views.markup import (
     WASHES,
     Tone,
     badge,
+    box,
     code,
     escape,
     folded,
@@ -25,7 +28,7 @@ from course_utils.views.notice import notice
 from course_utils.views.pause_panel import pause_view
 from course_utils.views.pauses import Question
 from course_utils.views.reading import MOST_READ, Namespace
-from course_utils.views.static import View, as_text, clip, count
+from course_utils.views.static import View, as_text, count
 from course_utils.views.steps import CALL, FAILED, RESULT, steps_html, to_steps
 
 MOST_ITEMS = 30
@@ -63,16 +66,16 @@ def _invitation(thread: Thread, turns: list[Turn]) -> str:
 
 
 def _turn(turn: Turn, resumable: bool) -> Iterator[View]:
-    yield _bubble(turn.thread.user, clip(turn.said), mine=True)
+    yield _bubble(turn.thread.user, turn.said, mine=True)
     if turn.question:
         yield _answer(turn.question, turn.answer)
     for step in to_steps(turn.messages):
         if step.who == "assistant":
             yield _bubble(step.who, step.text or "(empty)", mine=False)
         elif step.who == CALL:
-            yield _aside(f"calls {code(clip(step.text, 200))}", f"{CALL}: {step.text}")
+            yield _aside(f"calls {fold(step.text, code, 200)}", f"{CALL}: {step.text}")
         elif step.who == FAILED:
-            yield notice("The tool reported an error.", step.text, "bad")
+            yield long_notice("The tool reported an error.", step.text, "bad")
     if turn.held:
         yield notice("Still paused.", turn.held, "warn")
     if turn.questions:
@@ -87,7 +90,7 @@ def _answer(question: Question, answer: Any) -> View:
     """What an answer was taken to mean, and for which question."""
     if question.kind != "plain":
         words, shown = f"{answer.get('type', 'decides')}:", question.summary
-        return _aside(f"{escape(words)} {code(clip(shown, 200))}", f"{words} {shown}")
+        return _aside(f"{escape(words)} {fold(shown, code, 200)}", f"{words} {shown}")
     caution = ""
     if answer and isinstance(answer, str):
         caution = ", as text. Any text passes `if interrupt(...)`, and none equals `True`."
@@ -107,25 +110,29 @@ def _bubble(who: str, text: str, mine: bool) -> View:
     )
     # Where styles are stripped, and to a screen reader, the name tells the speakers apart.
     name = f'<b class="mc-speaker">{escape(who)}: </b>'
-    style = f"{look};width:fit-content;max-width:86%;padding:5px 11px"
+    style = f"{look};width:fit-content;max-width:86%;padding:5px 11px;white-space:pre-wrap"
     kind = "mc-said" if mine else "mc-reply"
-    html = f'<div class="{kind}" style="{style}">{name}{escape(text)}</div>'
+    html = f'<div class="{kind}" style="{style}">{name}{fold(text)}</div>'
     return View(html, f"{who}: {text}")
 
 
 def _failure(turn: Turn, error: BaseException) -> View:
-    frame = learner_frame(error)
-    where = f"\nIn `{frame.name}`:\n    {frame.line}" if frame and frame.line else ""
-    said = clip(str(error), 600) or (
-        "Some code is still to be written." if isinstance(error, NotImplementedError) else ""
-    )
     after = (
         "The thread is back at the pause, so you can answer again."
         if turn.question
         else "The model will not see this turn in the thread."
     )
     after += " Whatever had already run, such as a write to the store, is not undone."
-    return notice(f"{type(error).__name__}:", f"{said}{where}\n{after}", "bad")
+    if isinstance(error, Stopped):
+        return notice("Stopped.", after, "warn")
+    frame = learner_frame(error)
+    where = f"\nIn `{frame.name}`:\n    {frame.line}" if frame and frame.line else ""
+    said = str(error) or (
+        "Some code is still to be written." if isinstance(error, NotImplementedError) else ""
+    )
+    heading, rest = f"{type(error).__name__}:", f"{where}\n{after}"
+    html = f"<b>{escape(heading)}</b> {fold(said, prose, 600)}<div>{prose(rest)}</div>"
+    return View(box(html, "bad"), f"{heading} {said}{rest}")
 
 
 def tool_calls(turn: Turn | None) -> str:
@@ -145,7 +152,7 @@ def requests(turn: Turn | None) -> str:
             f"Request {number} of {len(turn.requests)}: {count(len(request.messages), 'message')}"
         )
         tools = ", ".join(map(code, request.tools)) or "none"
-        body = steps_html(to_steps(request.messages, LONGEST_SENT))
+        body = steps_html(to_steps(request.messages), LONGEST_SENT)
         body += f"<div>{muted('Tools offered:')} {tools}</div>"
         last = number == len(turn.requests)
         html += f"<div><b>{title}</b></div>{body}" if last else folded(muted(title), body)
@@ -159,7 +166,7 @@ def checkpoint(chat: Chat, thread: Thread) -> str:
         return muted("This thread has no checkpoint yet.")
     messages = convert_to_messages(thread.state.get("messages", []))
     others = "".join(
-        f"<div><b>{escape(name)}</b> {code(clip(as_text(value), 400))}</div>"
+        f"<div><b>{escape(name)}</b> {fold(as_text(value), code, 400)}</div>"
         for name, value in thread.state.items()
         if name != "messages"
     )
@@ -172,7 +179,7 @@ def store(chat: Chat, mark: bool) -> View:
     if chat.store is None:
         return _note("This agent has no store, so nothing outlives a thread.")
     if chat.store_error:
-        return notice("The store cannot be read.", clip(str(chat.store_error), 600), "bad")
+        return long_notice("The store cannot be read.", str(chat.store_error), "bad")
     now = chat.contents
     before = chat.before if mark and chat.complete else now
     marks = {key: "added" for key in now if key not in before}
@@ -197,14 +204,15 @@ def store(chat: Chat, mark: bool) -> View:
 
 
 def _item(key: str, old: Any, new: Any, mark: str | None) -> View:
-    was, value = (clip(as_text(each), 300) for each in (old, new))
-    html, text = f"<b>{escape(key)}</b> {code(value)}", f"  {key}: {value}"
+    was, value = as_text(old), as_text(new)
+    was_html, value_html = fold(was, code, 300), fold(value, code, 300)
+    html, text = f"<b>{escape(key)}</b> {value_html}", f"  {key}: {value}"
     if mark == "deleted":
-        html, text = f"<del><b>{escape(key)}</b> {code(was)}</del>", f"  {key}: {was}"
+        html, text = f"<del><b>{escape(key)}</b> {was_html}</del>", f"  {key}: {was}"
     if mark:
         html, text = f"{badge(mark, TONES[mark])} {html}", f"{text} ({mark})"
     if mark == "changed":
-        html, text = f'{html}<div style="{MUTED}">was {code(was)}</div>', f"{text} was {was}"
+        html, text = f'{html}<div style="{MUTED}">was {was_html}</div>', f"{text} was {was}"
     wash = f"background:{WASHES[TONES[mark]]};" if mark else ""
     style = f"{wash}margin:1px 0 1px 6px;padding:2px 8px;border-left:{RULE}"
     return View(f'<div style="{style}">{html}</div>', text)

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import sys
 from contextlib import suppress
 from typing import Any
 
@@ -10,20 +11,22 @@ from langgraph.store.base import BaseStore, SearchItem
 
 from course_utils.errors import CourseError
 from course_utils.views.background import Worker, belongs_to_a_loop
+from course_utils.views.folding import long_notice
 from course_utils.views.live import Live, button, styled
 from course_utils.views.markup import muted
 from course_utils.views.notice import notice
 from course_utils.views.reading import Namespace, in_string_namespaces, require_store, stable_order
-from course_utils.views.static import View, clip
+from course_utils.views.static import View
 from course_utils.views.tables import item_rows, show_table
 
 PAGE = 10
-MOST_COUNTED = 200  # up to here the items are counted and sorted; beyond, the store pages them
+MOST_COUNTED = 2000  # more are read only to reach a page or a key, and are not sorted
+END = sys.maxsize  # an offset past every page
 MOST_NAMESPACES = 300
 
 
 def explore_store(store: BaseStore, prefix: Namespace = ()) -> "Explorer":
-    """Browse, filter and query what a store holds under a prefix. It changes nothing.
+    """Browse and search what a store holds under a prefix. It changes nothing.
 
     For an async store write `await explore_store(store)`, so that the cell waits for a page.
     """
@@ -41,14 +44,19 @@ class Explorer(Live):
         self.tree = widgets.Select(rows=14)
         self.tree.observe(self._pick, "value")
         self.tree_note = widgets.HTML()
+        self.key = self._field("Key", "all or part of one")
         self.query = self._field("Query", "what it is about")
         self.filter = self._field("Filter", '{"kind": "food"}')
         self.items = widgets.HTML()
+        self.first = button("First", lambda: self._go(0), disabled=True)
         self.previous = button("Previous", lambda: self._go(self.offset - PAGE), disabled=True)
         self.next = button("Next", lambda: self._go(self.offset + PAGE), disabled=True)
-        bar = widgets.HBox([self.query, self.filter, button("Refresh", self.refresh)])
+        self.last = button("Last", lambda: self._go(END), disabled=True)
+        bar = widgets.HBox([self.key, self.query, self.filter, button("Refresh", self.refresh)])
         side = widgets.VBox([widgets.HTML("<b>Namespaces</b>"), self.tree, self.tree_note])
-        main = widgets.VBox([self.items, widgets.HBox([self.previous, self.next])])
+        main = widgets.VBox(
+            [self.items, widgets.HBox([self.first, self.previous, self.next, self.last])]
+        )
         body = widgets.HBox([styled(side, "mc-tree"), styled(main, "mc-items")])
         parts = [styled(bar, "mc-bar"), styled(body, "mc-body")]
         super().__init__(parts, "mc-explorer", Worker(belongs_to_a_loop(store)))
@@ -73,17 +81,18 @@ class Explorer(Live):
 
     def _go(self, offset: int, with_tree: bool = False) -> None:
         def load() -> None:
-            self.offset, more = max(offset, 0), False
+            self.offset, more = 0, False
             try:
                 if with_tree:
                     self._load_tree()
-                self.page, more = self._load_page()
+                self.page, more = self._load_page(max(offset, 0))
             except CourseError as error:
                 self.page = notice("No search was made.", str(error), "warn")
             except Exception as error:  # backends differ in the filters that they accept
-                self.page = notice(f"{type(error).__name__}:", clip(str(error), 600), "bad")
+                self.page = long_notice(f"{type(error).__name__}:", str(error), "bad")
             self.items.value = self.page.html
-            self.previous.disabled, self.next.disabled = self.offset == 0, not more
+            self.first.disabled = self.previous.disabled = self.offset == 0
+            self.last.disabled = self.next.disabled = not more
 
         self.worker.run(load)
 
@@ -114,45 +123,43 @@ class Explorer(Live):
         cap = f"Only the first {MOST_NAMESPACES} are listed. Pass a prefix to see others."
         self.tree_note.value = muted(cap) if found[MOST_NAMESPACES:] else ""
 
-    def _load_page(self) -> tuple[View, bool]:
+    def _load_page(self, offset: int) -> tuple[View, bool]:
+        """The page at an offset, or else the last, and whether another follows it."""
         query, wanted = self.query.value.strip() or None, _parse_filter(self.filter.value)
-        start, end = self.offset, self.offset + PAGE
-
-        def search(limit: int, offset: int = 0) -> list[SearchItem]:
-            return self.store.search(
-                self.prefix,
-                query=query,
-                filter=wanted,
-                limit=limit,
-                offset=offset,
-                refresh_ttl=False,
-            )
-
-        # With an offset, SQLite and Postgres end a vector search early, so a query takes none.
-        reach = max(MOST_COUNTED, end) if query else MOST_COUNTED
-        found = search(reach + 1)
-        total = f"{len(found):,}" if len(found) <= reach else f"more than {reach:,}"
-        if query:
-            rest = found[start:]
-        elif len(found) <= reach:
+        key = self.key.value.strip()
+        # A store cannot search by key, so for a key everything is read.
+        found, complete = self._search(query, wanted, END if key else offset + PAGE)
+        if key:
+            found = [item for item in found if key.casefold() in str(item.key).casefold()]
+        if not query and len(found) <= MOST_COUNTED:
             found.sort(key=stable_order)
-            rest = found[start:]
-        else:
-            rest = search(PAGE + 1, start)
-            last = start + len(rest)
-            total = f"{last:,}" if len(rest) <= PAGE else f"more than {max(reach, end):,}"
+        found.sort(key=lambda item: item.key != key)
 
         where = f"under {self.prefix!r}" if self.prefix else "in the store"
-        if not rest:
-            text = (
-                f"Nothing {'more ' if start else ''}{where}{' matches' if query or wanted else ''}."
-            )
+        if not found:
+            text = f"Nothing {where}{' matches' if key or query or wanted else ''}."
             return View(muted(text), text), False
-        shown = rest[:PAGE]
+        start = self.offset = min(offset, (len(found) - 1) // PAGE * PAGE)
+        shown = found[start : start + PAGE]
+        total = f"{len(found):,}" if complete else f"more than {len(found) - 1:,}"
         title = f"Items {start + 1:,} to {start + len(shown):,} of {total} {where}"
         if query and all(item.score is None for item in found):
             title += ". The query was ignored: nothing here is indexed."
-        return show_table(item_rows(shown), title), len(rest) > PAGE
+        return show_table(item_rows(shown), title), start + PAGE < len(found)
+
+    def _search(
+        self, query: str | None, wanted: dict[str, Any] | None, needed: int
+    ) -> tuple[list[SearchItem], bool]:
+        """More than the `needed` items if there are that many, and whether those are all."""
+        reach = MOST_COUNTED
+        while True:
+            # No offset: with one, SQLite and Postgres end a vector search early.
+            found = self.store.search(
+                self.prefix, query=query, filter=wanted, limit=reach + 1, refresh_ttl=False
+            )
+            if len(found) <= reach or needed <= reach:
+                return found, len(found) <= reach
+            reach *= 4
 
 
 def _parse_filter(text: str) -> dict[str, Any] | None:

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from IPython.display import display
 
+from course_utils.views.folding import long_notice
 from course_utils.views.notice import notice
-from course_utils.views.static import clip
 
 
 @contextmanager
@@ -16,7 +16,7 @@ def expect_error() -> Iterator[None]:
         yield
     except Exception as error:
         cause = root_cause(error)
-        display(notice(f"{type(cause).__name__}:", clip(str(cause)) or "(no message)", "bad"))
+        display(long_notice(f"{type(cause).__name__}:", str(cause) or "(no message)", "bad"))
         del cause  # its traceback holds this frame, so whatever failed would stay alive
     else:
         display(notice("Nothing failed.", "This code was expected to raise an error.", "warn"))

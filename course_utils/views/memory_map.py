@@ -17,9 +17,12 @@ Box = tuple[float, float, float, float]
 
 
 def memory_map(
-    texts: Sequence[str], vectors: np.ndarray, query: np.ndarray, kept: Sequence[int]
+    texts: Sequence[str], vectors: np.ndarray, query: np.ndarray, kept: Sequence[int], about: str
 ) -> str:
-    """The memories along their two main directions, with lines from the query to those `kept`."""
+    """The memories along their two main directions, with lines from the query to those `kept`.
+
+    `about` is what a screen reader says in its place.
+    """
     *points, (qx, qy) = _flatten(vectors, query)
     taken: list[Box] = [(x - 5, y - 5, x + 5, y + 5) for x, y in (*points, (qx, qy))]
     lines, marks = "", _label("query", qx, qy, taken, f"fill:{INK};font-weight:bold")
@@ -37,7 +40,7 @@ def memory_map(
         marks += _label(texts[index], x, y, taken, f"fill:{INK if index in kept else FAINT}")
     diamond = f'<path d="M{qx} {qy - 7}l7 7l-7 7l-7 -7z" style="fill:{EDGES["warn"]}"/>'
     return (
-        f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="A map of the memories" '
+        f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{html.escape(about)}" '
         f'style="width:100%;max-width:960px;font-size:11px">{lines}{marks}{diamond}</svg>'
     )
 

@@ -8,7 +8,7 @@ import ipywidgets as widgets
 from course_utils.views.live import button, styled
 from course_utils.views.markup import RULE, box, escape, prose
 from course_utils.views.pauses import Question
-from course_utils.views.static import View, as_text, clip
+from course_utils.views.static import View, as_text
 
 Decide = Callable[[Question, str, Any], None]  # the question, the decision in words, the answer
 
@@ -54,27 +54,45 @@ class PauseButtons(widgets.VBox):
         super().__init__()
         styled(self, "mc-pauses")
         self._decide = decide
-        self._rows: dict[Question, widgets.Box] = {}
+        self._rows: dict[Question, _Row] = {}
 
-    def show(self, questions: Sequence[Question]) -> None:
-        # A row that stays is kept, and with it a half-typed reason.
-        self._rows = {each: self._rows.get(each) or self._row(each) for each in questions}
+    def show(self, waiting: Sequence[Question], busy: bool) -> None:
+        for question, row in self._rows.items():
+            row.show(question in waiting, busy)
+        # A decided row keeps its place, or a double click would land on the row that moved in.
+        kept = self._rows if any(each in self._rows for each in waiting) else {}
+        self._rows = kept | {
+            each: _Row(each, self._decide, busy) for each in waiting if each not in kept
+        }
         self.children = tuple(self._rows.values())
 
-    def _row(self, question: Question) -> widgets.Box:
-        reason = widgets.Text(placeholder="Reason to reject (optional)", continuous_update=False)
 
-        def press(decision: str) -> None:
-            if self._rows.get(question) is row:  # the second half of a double click finds it gone
-                why = reason.value.strip() if decision == "reject" else ""
-                words = f"{decision.capitalize()}{': ' if why else ''}{why}"
-                self._decide(question, words, question.answer(decision, why))
-
-        parts = [widgets.HTML(escape(clip(question.summary, 200)))]
+class _Row(widgets.HBox):
+    def __init__(self, question: Question, decide: Decide, busy: bool) -> None:
+        super().__init__()
+        styled(self, "mc-pause")
+        self._question, self._decide = question, decide
+        self._label = widgets.HTML(escape(question.summary))
+        self._reason = widgets.Text(placeholder="Why reject? (optional)", continuous_update=False)
+        self._decided = widgets.Button(description="Decided", disabled=True)
+        self._controls: list[Any] = []
         if "approve" in question.allowed:
-            parts.append(button("Approve", lambda: press("approve"), button_style="primary"))
+            approve = button("Approve", lambda: self._press("approve"), button_style="primary")
+            self._controls.append(approve)
         if "reject" in question.allowed:
-            parts.append(button("Reject", lambda: press("reject")))
-            parts += [] if question.kind == "plain" else [reason]
-        row = styled(widgets.HBox(parts), "mc-pause")
-        return row
+            self._controls.append(button("Reject", lambda: self._press("reject")))
+            self._controls += [] if question.kind == "plain" else [self._reason]
+        self.show(True, busy)
+
+    def show(self, waiting: bool, busy: bool) -> None:
+        self._armed = waiting and not busy
+        for control in self._controls:
+            control.disabled = busy
+        self.children = (self._label, *(self._controls if waiting else [self._decided]))
+
+    def _press(self, decision: str) -> None:
+        if self._armed:
+            self._armed = False
+            why = self._reason.value.strip() if decision == "reject" else ""
+            words = f"{decision.capitalize()}{': ' if why else ''}{why}"
+            self._decide(self._question, words, self._question.answer(decision, why))

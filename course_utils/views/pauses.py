@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from langgraph.types import Interrupt
@@ -22,20 +22,23 @@ HOW_TO_TYPE = {
 }
 NOT_JSON = object()
 
+Kind = Literal["plain", "batched", "per_call"]  # the last two are the middleware's modes
+
 
 class NotAnAnswer(Exception):
     """A message that cannot resume the graph. The text says what can."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Question:
     """One thing to decide: a plain `interrupt`, or a tool call held by the approval middleware."""
 
     interrupt_id: str
-    kind: Literal["plain", "batched", "per_call"]  # the last two are the middleware's modes
-    summary: str
-    details: Any
-    allowed: Sequence[str] = ("approve", "reject")
+    place: int  # among the calls of one interrupt
+    kind: Kind = field(compare=False)
+    summary: str = field(compare=False)
+    details: Any = field(compare=False)
+    allowed: Sequence[str] = field(default=("approve", "reject"), compare=False)
 
     def answer(self, decision: str, message: str = "") -> Any:
         """What stands for a decision in `Command(resume=...)`."""
@@ -65,9 +68,7 @@ class Pause:
 
     def decide(self, question: Question, answer: Any) -> dict[str, Any]:
         """The value to resume with, by interrupt id. Empty while a batch lacks decisions."""
-        if question.kind != "batched":
-            return {question.interrupt_id: answer}
-        if "decisions" in answer:
+        if question.kind != "batched" or "decisions" in answer:
             return {question.interrupt_id: answer}
         self.decided[question] = answer
         batch = [each for each in self.questions if each.interrupt_id == question.interrupt_id]
@@ -103,18 +104,19 @@ def _questions(interrupt: Interrupt) -> list[Question]:
     match interrupt.value, interrupt.response_schema:
         case {"action_requests": [_, *_] as actions, "review_configs": [*configs]}, _:
             return [
-                _about_call(interrupt.id, "batched", action, config["allowed_decisions"])
-                for action, config in zip(actions, configs, strict=True)
+                _about_call(interrupt.id, place, "batched", action, config["allowed_decisions"])
+                for place, (action, config) in enumerate(zip(actions, configs, strict=True))
             ]
         case {"type": "tool_approval", "name": _, "args": _} as action, dict(schema):
-            return [_about_call(interrupt.id, "per_call", action, _decisions_in(schema))]
+            return [_about_call(interrupt.id, 0, "per_call", action, _decisions_in(schema))]
     summary = " ".join(as_text(interrupt.value).split())
-    return [Question(interrupt.id, "plain", summary, interrupt.value)]
+    return [Question(interrupt.id, 0, "plain", summary, interrupt.value)]
 
 
 def _about_call(
     interrupt_id: str,
-    kind: Literal["batched", "per_call"],
+    place: int,
+    kind: Kind,
     action: Mapping[str, Any],
     allowed: Sequence[str],
 ) -> Question:
@@ -123,7 +125,7 @@ def _about_call(
     note = action.get("description", "").partition(f"\n\nTool: {name}\nArgs:")[0]
     details = [note, {"tool": name}, arguments]
     in_order = [each for each in HOW_TO_TYPE if each in allowed]
-    return Question(interrupt_id, kind, call_text(name, arguments), details, in_order)
+    return Question(interrupt_id, place, kind, call_text(name, arguments), details, in_order)
 
 
 def _decisions_in(schema: Mapping[str, Any]) -> list[str]:

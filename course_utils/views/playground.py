@@ -1,14 +1,15 @@
 """Chat with an agent, across threads and users, and watch its memory."""
 
-from collections.abc import Callable, Iterable
-from threading import RLock
-from typing import Any
+from asyncio import CancelledError
+from collections.abc import Callable, Generator, Iterable
+from threading import Lock, RLock
+from typing import Any, Self
 
 import ipywidgets as widgets
 
 from course_utils.errors import CourseError
 from course_utils.views import chat_panels as panels
-from course_utils.views.chat import Chat, NeedsLoop, Thread, Turn
+from course_utils.views.chat import Chat, Thread, Turn, WrongThread
 from course_utils.views.entry import Entry
 from course_utils.views.live import Live, button, styled
 from course_utils.views.markup import BODY, RULE, folded, muted
@@ -67,14 +68,16 @@ class Playground(Live):
         self.threads: dict[str, list[Thread]] = {user: [] for user in users}
         self.turns = [Turn(self._thread(str(who), name), str(said)) for who, name, said in opening]
         self.current = self.turns[-1].thread if self.turns else self._thread(users[0], 1)
-        self._drawing = RLock()  # an async agent's turns end on another thread
+        self._drawing = RLock()  # turns end on another thread
+        self._playing = Lock()
         self._showing = False
 
         self.user_menu = widgets.Dropdown(description="User")
         self.user_menu.observe(self._picked(self.switch_user), "value")
         self.thread_menu = widgets.Dropdown(description="Thread")
         self.thread_menu.observe(self._picked(self.switch_thread), "value")
-        self.message = Entry("Type a message and press Enter", self.say)
+        self.message = Entry("Type a message and press Enter", self._typed)
+        self.stop_button = button("Stop", self.stop)
         self.transcript = styled(widgets.HTML(), "mc-transcript")
         self.pause_buttons = PauseButtons(self._decide)
         self.status = StatusLine(status, chat.worker)
@@ -90,7 +93,8 @@ class Playground(Live):
             self.thread_menu,
             button("New thread", self.new_thread),
         ]
-        compose = [self.message, button("Send", self.message.submit, button_style="primary")]
+        send = button("Send", self.message.submit, button_style="primary")
+        compose = [self.message, send, self.stop_button]
         left = widgets.VBox(
             [self.transcript, self.pause_buttons, styled(widgets.HBox(compose), "mc-compose")]
         )
@@ -100,11 +104,30 @@ class Playground(Live):
         parts = [styled(widgets.HBox(bar), "mc-bar"), self.status, styled(columns, "mc-columns")]
         super().__init__(parts, "mc-playground", chat.worker)
         self._draw()
-        self.worker.run(self._catch_up)
+        self.worker.run(self._catch_up if self.turns else self._look)
+
+    def __await__(self) -> Generator[Any, None, Self]:
+        try:
+            return (yield from super().__await__())
+        except CancelledError:  # the cell was interrupted, so there will be no Stop button to press
+            for turn in self._unfinished():
+                turn.work.stop()
+            raise
 
     def say(self, message: str) -> None:
-        """Send a message as the current user, in the current thread."""
-        self._submit(Turn(self.current, message))
+        """Send a message as the current user, in the current thread.
+
+        With a sync agent it returns when the turn is over. With an async one, await the playground.
+        """
+        self.turns.append(Turn(self.current, message))
+        self._draw()
+        self.worker.run(self._catch_up)
+        self._draw()  # the worker may have played it, and not drawn it yet
+
+    def stop(self) -> None:
+        """End the turn that is running. Messages that wait behind it are still sent."""
+        for turn in self._unfinished()[:1]:
+            turn.work.stop()
 
     def new_thread(self) -> None:
         taken = {thread.name for thread in self.threads[self.current.user]}
@@ -114,17 +137,19 @@ class Playground(Live):
         self.switch_thread(number)
 
     def switch_thread(self, name: str | int) -> None:
+        self.message.settle()
         self.current = self._thread(self.current.user, name)
         self._draw()
 
     def switch_user(self, user: str) -> None:
         """Go to a user's newest thread. The user may be a new one."""
+        self.message.settle()
         threads = self.threads.setdefault(user, [])
         self.current = threads[-1] if threads else self._thread(user, 1)
         self._draw()
 
     def static(self) -> View:
-        if not all(turn.done for turn in self.turns):
+        if self._unfinished():
             cure = "Write `await playground(...)` to wait for its opening turns."
             return notice("This agent is async.", cure)
         talk, store = self._conversation(), self._store()
@@ -144,31 +169,50 @@ class Playground(Live):
             threads.append(Thread(user, _name(name)))
         return next(thread for thread in threads if thread.name == _name(name))
 
+    def _typed(self, message: str) -> None:
+        self._submit(Turn(self.current, message, early=self._is_busy(self.current)))
+
     def _decide(self, question: Question, words: str, answer: Any) -> None:
         self._submit(Turn(self.current, words, question, answer))
 
     def _submit(self, turn: Turn) -> None:
         self.turns.append(turn)
         self._draw()
-        self.worker.run(self._catch_up)
+        self._start()
+
+    def _start(self) -> None:
+        """Have the waiting turns played, leaving the kernel free if the agent allows."""
+        start = self.worker.start_at_home if self.chat.thread_bound else self.worker.start
+        start(self._catch_up)
 
     def _catch_up(self) -> None:
-        """Play the turns that are waiting."""
-        if not self.turns:
-            self.chat.read_store()
-            self.status.refresh()
-            self._draw()
-        for turn in [turn for turn in self.turns if not turn.done]:
+        while True:
             try:
-                self.chat.play(turn)
-            except NeedsLoop:
-                self.worker.run(self._catch_up)
+                with self._playing:
+                    if not (waiting := self._unfinished()):
+                        return
+                    self.chat.play(waiting[0])
+            except WrongThread:
+                self._start()
                 return
-            self.status.refresh()
             self._draw()
+            self.status.refresh()
+
+    def _look(self) -> None:
+        self.chat.read_store()
+        self._draw()
+        self.status.refresh()
+
+    def _unfinished(self) -> list[Turn]:
+        return [turn for turn in self.turns if not turn.done]
 
     def _picked(self, switch: Callable[[str], None]) -> Callable[[Any], None]:
-        return lambda change: None if self._showing else switch(change.new)
+        def pick(change: Any) -> None:
+            with self._drawing:
+                if not self._showing:
+                    switch(change.new)
+
+        return pick
 
     def _draw(self) -> None:
         with self._drawing:
@@ -178,13 +222,14 @@ class Playground(Live):
             _offer(self.thread_menu, names, self.current.name)
             self._showing = False
             self.transcript.value = self._conversation().html
-            pause = None if self._is_busy(self.current) else self.current.pause
-            self.pause_buttons.show(pause.waiting if pause else [])
+            pause = self.current.pause
+            self.pause_buttons.show(pause.waiting if pause else [], self._is_busy(self.current))
+            self.stop_button.disabled = not self._unfinished()
             self.store_panel.value = self._store().html
             self.detail.value = self._details()[self.tabs.index]
 
     def _is_busy(self, thread: Thread) -> bool:
-        return any(turn.thread is thread and not turn.done for turn in self.turns)
+        return any(turn.thread is thread for turn in self._unfinished())
 
     def _conversation(self) -> View:
         return panels.conversation(self.turns, self.current, self.chat.has_checkpointer)

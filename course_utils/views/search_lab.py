@@ -1,6 +1,6 @@
 """One query against the same memories, embedder beside embedder."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import ipywidgets as widgets
@@ -8,13 +8,14 @@ import numpy as np
 from langgraph.store.base import ensure_embeddings
 
 from course_utils.errors import CourseError
+from course_utils.views.folding import fold, long_notice
 from course_utils.views.live import Live, styled
 from course_utils.views.markup import BODY, EDGES, GREY, MUTED, escape, muted
 from course_utils.views.memory_map import memory_map
-from course_utils.views.notice import notice
-from course_utils.views.static import View, as_text, clip
+from course_utils.views.static import View
 
 TOP = 5
+PLACES = 12  # beyond these a float holds only noise, which would drop a text that equals the query
 MOST_MEMORIES = 500
 ABOUT_MAP = (
     "Lines lead to the memories that are kept. The map flattens each vector to two numbers, so "
@@ -60,7 +61,12 @@ class SearchLab(Live):
             query, description="Query", placeholder="Type and press Enter", continuous_update=False
         )
         self.threshold = widgets.FloatSlider(
-            threshold, description="Threshold", min=min(threshold, 0), max=1, step=0.01
+            threshold,
+            description="Threshold",
+            min=min(threshold, 0),
+            max=max(threshold, 1),
+            step=0.01,
+            readout_format=f".{_places(lambda shown: shown == threshold, threshold)}f",
         )
         names = list(self.embedders)
         self.mapped = widgets.Dropdown(description="Map by", options=names, value=names[-1])
@@ -75,7 +81,8 @@ class SearchLab(Live):
 
     def static(self) -> View:
         # The map stays out: its signs and last digits differ between machines.
-        title = f"Query: {self.query.value} (threshold {self.threshold.value:.2f})"
+        threshold = format(self.threshold.value, self.threshold.readout_format)
+        title = f"Query: {self.query.value} (threshold {threshold})"
         view = self._rankings()
         footer = muted("Run this cell to try your own query and see the map.")
         html = f"<div><b>{escape(title)}</b></div>{view.html}<div>{footer}</div>"
@@ -100,16 +107,29 @@ class SearchLab(Live):
         self.rankings.value = self._rankings().html
         name, self.map.value = self.mapped.value, ""
         if name in self.asked:
-            kept = [index for index, score in self._ranked(name) if self._keeps(score)]
-            picture = memory_map(self.texts, self.vectors[name], self.asked[name], kept)
+            kept = [(index, score) for index, score in self._ranked(name) if self._keeps(score)]
+            scores = "; ".join(
+                f"{self.texts[index]} ({self._shown(score)})" for index, score in kept
+            )
+            about = (
+                f"A map of the memories around the query {self.query.value.strip()!r}, by {name}. "
+                f"Kept, {len(kept)} of {len(self.texts)}: {scores or 'none'}."
+            )
+            linked = [index for index, _ in kept]
+            picture = memory_map(self.texts, self.vectors[name], self.asked[name], linked, about)
             self.map.value = f"{picture}<div>{muted(ABOUT_MAP)}</div>"
 
     def _ranked(self, name: str) -> list[tuple[int, float]]:
-        scores = (self.vectors[name] @ self.asked[name]).round(5).tolist()
+        scores = (self.vectors[name] @ self.asked[name]).round(PLACES).tolist()
         return sorted(enumerate(scores), key=lambda pair: -pair[1])
 
     def _keeps(self, score: float) -> bool:
-        return round(score, 2) >= round(self.threshold.value, 2)  # as both are displayed
+        return score >= round(self.threshold.value, PLACES)
+
+    def _shown(self, score: float) -> str:
+        """A score with as many decimals as it takes to show its side of the threshold."""
+        places = _places(lambda shown: self._keeps(shown) == self._keeps(score), score)
+        return f"{round(score, places) + 0:.{places}f}"  # adding 0 turns -0.0 into 0.0
 
     def _rankings(self) -> View:
         if not self.query.value.strip():
@@ -125,18 +145,18 @@ class SearchLab(Live):
 
     def _column(self, name: str) -> View:
         if error := self.errors.get(name):
-            return notice(f"{name} failed.", clip(f"{type(error).__name__}: {error}", 300), "bad")
+            return long_notice(f"{name} failed.", f"{type(error).__name__}: {error}", "bad")
         ranked = self._ranked(name)
         summary = f"keeps {sum(self._keeps(score) for _, score in ranked)} of {len(ranked)}"
         summary += f"; top {TOP}:" if ranked[TOP:] else ""
         html, lines = f"<div><b>{escape(name)}</b> {muted(summary)}</div>", [f"{name} {summary}"]
         for index, score in ranked[:TOP]:
-            text, kept = clip(self.texts[index], 120), self._keeps(score)
-            verdict = f"{as_text(score)} {'kept' if kept else 'dropped'}"
+            text, kept = self.texts[index], self._keeps(score)
+            verdict = f"{self._shown(score)} {'kept' if kept else 'dropped'}"
             html += (
-                f'<div style="margin-top:7px;{"" if kept else MUTED}">{escape(text)}'
+                f'<div style="margin-top:7px;{"" if kept else MUTED}">{fold(text, longest=200)}'
                 f'<div style="display:flex;align-items:center;gap:8px">{self._bar(score)}'
-                f'<span style="width:6.6em;font-size:.92em;white-space:nowrap">{verdict}</span>'
+                f'<span style="min-width:7.4em;font-size:.92em;white-space:nowrap">{verdict}</span>'
                 "</div></div>"
             )
             lines.append(f"  {verdict}: {text}")
@@ -152,6 +172,11 @@ class SearchLab(Live):
             f'<div style="position:absolute;top:-2px;left:{tick};height:11px;'
             'border-left:1px solid"></div></div>'
         )
+
+
+def _places(is_true: Callable[[float], bool], number: float) -> int:
+    """The fewest decimals, from two up, with which a number still tells the truth."""
+    return next((places for places in range(2, PLACES) if is_true(round(number, places))), PLACES)
 
 
 def _unit(vectors: Any) -> np.ndarray:

@@ -1,9 +1,11 @@
-"""A view that needs no kernel and is the same on every run, so that nbval can compare it."""
+"""A view that needs no kernel, and that a sealed run draws the same every time, for nbval."""
 
 import json
 import re
 from dataclasses import dataclass
 from typing import Any
+
+from course_utils.settings import is_sealed
 
 UUID = re.compile(
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -11,7 +13,7 @@ UUID = re.compile(
 )
 # Only a real clock gives fractions of a second, so dates that a lesson makes up are left alone.
 CLOCK = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\.\d+(?:Z|[+-]\d\d:\d\d)?")
-ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}")
+ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}(?=>|&gt;)")  # as in <object object at 0x7f3a…>
 LONGEST = 2000
 
 
@@ -30,7 +32,12 @@ class View:
 
 
 def steady(text: str) -> str:
-    """Text without what differs from run to run. Equal uuids get equal numbers."""
+    """In a sealed run, text without what differs from run to run. Equal uuids get equal numbers.
+
+    Nothing tells a machine's uuid from one that a person typed, so elsewhere the text is unchanged.
+    """
+    if not is_sealed():
+        return text
     numbers: dict[str, int] = {}
     text = UUID.sub(lambda found: f"‹uuid {numbers.setdefault(found[0], len(numbers) + 1)}›", text)
     return ADDRESS.sub("", CLOCK.sub("‹time›", text))
@@ -48,16 +55,6 @@ def as_text(value: Any) -> str:
         except (TypeError, ValueError):  # keys that JSON lacks, or a value that holds itself
             return repr(value)
     return str(value)
-
-
-def clip(text: str, longest: int = LONGEST) -> str:
-    """The start of a long text, and how much was left out."""
-    if len(text) <= longest:
-        return text
-    # Half a uuid or half a time would escape `steady`, so it goes first.
-    text = steady(text)
-    rest = len(text) - longest
-    return f"{text[:longest]}… ({count(rest, 'more character')})" if rest > 0 else text
 
 
 def count(number: int, noun: str) -> str:

@@ -8,10 +8,10 @@ import ipywidgets as widgets
 
 from course_utils.views.background import Worker, running_loop
 from course_utils.views.failure import root_cause
+from course_utils.views.folding import long_notice
 from course_utils.views.live import styled
 from course_utils.views.markup import box, escape
-from course_utils.views.notice import notice
-from course_utils.views.static import View, clip
+from course_utils.views.static import View
 
 
 class StatusLine(widgets.HTML):
@@ -37,7 +37,7 @@ class StatusLine(widgets.HTML):
             self.view = View(box(f"<b>{escape(said)}</b>", "neutral"), f"[status] {said}\n")
         except Exception as error:
             cause = root_cause(error)
-            shown = notice("The status failed.", clip(f"{type(cause).__name__}: {cause}"), "bad")
+            shown = long_notice("The status failed.", f"{type(cause).__name__}: {cause}", "bad")
             self.view = View(shown.html, f"{shown.text}\n")
         self.value = self.view.html
 

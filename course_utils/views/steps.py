@@ -14,8 +14,9 @@ from langchain_core.messages import (
 )
 
 from course_utils.errors import CourseError
+from course_utils.views.folding import fold
 from course_utils.views.markup import BODY, MUTED, code, escape
-from course_utils.views.static import LONGEST, View, as_text, clip
+from course_utils.views.static import LONGEST, View, as_text
 
 CALL, RESULT, FAILED = "tool call", "tool result", "tool error"
 
@@ -40,11 +41,11 @@ def last_turn(messages: list[BaseMessage]) -> list[BaseMessage]:
     return messages[max(starts, default=0) :]
 
 
-def to_steps(messages: Iterable[BaseMessage], longest: int = LONGEST) -> list[Step]:
+def to_steps(messages: Iterable[BaseMessage]) -> list[Step]:
     steps = []
     for message in messages:
         # `.text` leaves out the random ids that MCP results carry.
-        text = clip(message.text or _other_content(message), longest)
+        text = message.text or _other_content(message)
         if isinstance(message, AIMessage):
             if text or not message.tool_calls:
                 steps.append(Step("assistant", text))
@@ -60,13 +61,13 @@ def to_steps(messages: Iterable[BaseMessage], longest: int = LONGEST) -> list[St
     return steps
 
 
-def steps_html(steps: Iterable[Step]) -> str:
+def steps_html(steps: Iterable[Step], longest: int = LONGEST) -> str:
     cell = "text-align:left;vertical-align:top;padding:2px 8px"
     rows = "".join(
         f'<tr style="background:none"><th align="left" style="{cell};white-space:nowrap;width:1%;'
         f'{MUTED if step.who in (CALL, RESULT) else ""}">{escape(step.who)}</th>'
         f'<td align="left" style="{cell};white-space:pre-wrap">'
-        f"{(code if step.who in (CALL, RESULT, FAILED) else escape)(step.text or '(empty)')}"
+        f"{_text_html(step, longest)}"
         "</td></tr>"
         for step in steps
     )
@@ -74,8 +75,13 @@ def steps_html(steps: Iterable[Step]) -> str:
     return f'<table style="{style}">{rows}</table>' if rows else "No messages."
 
 
+def _text_html(step: Step, longest: int) -> str:
+    render = code if step.who in (CALL, RESULT, FAILED) else escape
+    return fold(step.text or "(empty)", render, longest)
+
+
 def call_text(name: str, arguments: Mapping[str, Any]) -> str:
-    return clip(f"{name}({', '.join(f'{key}={value!r}' for key, value in arguments.items())})")
+    return f"{name}({', '.join(f'{key}={value!r}' for key, value in arguments.items())})"
 
 
 def _other_content(message: BaseMessage) -> str:

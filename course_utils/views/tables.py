@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from course_utils.errors import CourseError
+from course_utils.views.folding import fold
 from course_utils.views.markup import BODY, code, escape, muted, table
-from course_utils.views.static import View, as_text, clip, count, steady
+from course_utils.views.static import View, as_text, count, steady
 
 if TYPE_CHECKING:
     from langgraph.store.base import BaseStore, Item
@@ -75,7 +76,7 @@ def _tabulate(rows: list[Any], title: str | None, note: str) -> View:
     lines = [title] if title else []
     if rows:
         html += table(columns, ([_cell(value) for value in row] for row in values))
-        lines += [" | ".join(clip(as_text(each)) for each in row) for row in (columns, *values)]
+        lines += [" | ".join(map(as_text, row)) for row in (columns, *values)]
     if note:
         html += f"<div>{muted(note)}</div>"
         lines.append(note)
@@ -83,7 +84,7 @@ def _tabulate(rows: list[Any], title: str | None, note: str) -> View:
 
 
 def _cell(value: Any) -> str:
-    text = clip(as_text(value))
+    text = as_text(value)
     if isinstance(value, tuple):  # a namespace reads best on one line
         return code(text, wrap=len(steady(text)) > 40)
-    return code(text) if isinstance(value, dict | list) else escape(text)
+    return fold(text, code if isinstance(value, dict | list) else escape)

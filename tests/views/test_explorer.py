@@ -4,10 +4,13 @@ import asyncio
 import re
 
 import pytest
+from langgraph.store.base import PutOp
 from langgraph.store.memory import InMemoryStore
 from langgraph.store.sqlite.aio import AsyncSqliteStore
 
 from course_utils import explore_store, index_config, open_store
+from course_utils.views import explorer as module
+from tests.support.playgrounds import click
 
 
 def fill(store, count):
@@ -19,19 +22,46 @@ def fill(store, count):
 
 @pytest.mark.parametrize("url", ["memory://", "sqlite:///s.db"])
 @pytest.mark.parametrize("query", ["", "note"])
-@pytest.mark.parametrize("count", [20, 225])
+@pytest.mark.parametrize("count", [20, 105])
 def test_paging_shows_each_item_once(url, query, count, monkeypatch):
     monkeypatch.setenv("COURSE_EMBEDDINGS", "stub")
+    monkeypatch.setattr(module, "MOST_COUNTED", 20)
     with open_store(url, index=index_config()) as store:
         explorer = explore_store(fill(store, count))
         explorer.query.value = query
-        assert f"1 to 10 of {20 if count == 20 else 'more than 200'} in" in explorer.items.value
+        assert f"1 to 10 of {20 if count == 20 else 'more than 20'} in" in explorer.items.value
         keys = re.findall(r"key\d+", explorer.items.value)
         while not explorer.next.disabled:
             explorer.next.click()
             keys += re.findall(r"key\d+", explorer.items.value)
         assert sorted(keys) == [f"key{number:03}" for number in range(count)]
         assert f"to {count} of {count} in" in explorer.items.value
+
+
+def keys_on(explorer):
+    return re.findall(r"key\d+", explorer.items.value)
+
+
+@pytest.mark.parametrize("url", ["memory://", "sqlite:///s.db"])
+@pytest.mark.parametrize(("count", "last_page"), [(1000, "991 to 1,000"), (2503, "2,501 to 2,503")])
+def test_the_ends_and_any_key_are_one_step_away(url, count, last_page):
+    with open_store(url) as store:
+        store.batch([PutOp(("a",), f"key{n}", {"odd": n % 2}) for n in reversed(range(count))])
+        explorer = explore_store(store)
+        start = keys_on(explorer)
+        click(explorer, "Last")
+        assert f"Items {last_page} of {count:,} in" in explorer.items.value
+        assert explorer.last.disabled and explorer.next.disabled
+        click(explorer, "First")
+        assert keys_on(explorer) == start and explorer.first.disabled
+
+        for key in ("key0", "key99", f"key{count - 1}"):
+            explorer.key.value = key
+            assert keys_on(explorer)[0] == key
+        explorer.key.value, explorer.filter.value = " EY99", '{"odd": 0}'
+        assert keys_on(explorer) == ["key990", "key992", "key994", "key996", "key998"]
+        explorer.key.value = "odd"
+        assert "Nothing in the store matches." in explorer.items.value
 
 
 def test_the_tree_and_the_filter_narrow_the_items():

@@ -3,9 +3,11 @@
 import pytest
 
 from course_utils import expect_error
+from course_utils.settings import SEALED
 
 
-def test_the_error_inside_a_group_is_shown_without_an_address(capsys):
+def test_the_error_inside_a_group_is_shown_and_sealed_runs_drop_its_address(capsys, monkeypatch):
+    monkeypatch.setenv(SEALED, "1")
     with expect_error():
         raise ExceptionGroup("tasks", [TypeError(f"bad {object()}")])
     assert capsys.readouterr().out == "TypeError: bad <object object>\n"

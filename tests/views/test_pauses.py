@@ -179,6 +179,9 @@ def test_parallel_pauses_are_resumed_one_by_one():
     chat, got = asking("A?", "B?", "C?")
     click(chat, "Reject", 1)
     assert got == {"B?": False}
+    assert [row.children[1].description for row in chat.pause_buttons.children] == [
+        *("Approve", "Decided", "Approve")
+    ]
     click(chat, "Approve", 1)
     chat.say("maybe")
     assert got == {"B?": False, "C?": True, "A?": "maybe"} and not buttons(chat, "Approve")

@@ -11,6 +11,7 @@ from langgraph.store.memory import InMemoryStore
 from langgraph.store.sqlite.aio import AsyncSqliteStore
 
 from course_utils import CourseError, StubEmbeddings, open_store, show_hits, show_store, show_table
+from course_utils.settings import SEALED
 
 
 def filled(count):
@@ -25,11 +26,13 @@ def test_a_table_has_a_column_for_every_key_and_rounds_scores():
     assert repr(view) == 'T\na | b | c\n0.13 | {"x": "龟"} | \n0.00 |  | {1, 2}'
 
 
-def test_a_long_value_says_how_much_is_missing():
-    assert repr(show_table([{"a": "x" * 2500}])).endswith("x… (500 more characters)")
+def test_a_long_value_is_folded():
+    start, whole = show_table([{"a": "x" * 2500}]).html.split("Show all 2,500 characters")
+    assert f">{'x' * 2000}…<details>" in start and f">{'x' * 2500}</details>" in whole
 
 
-def test_a_digest_and_a_made_up_date_are_not_masked():
+def test_a_digest_and_a_made_up_date_are_not_masked(monkeypatch):
+    monkeypatch.setenv(SEALED, "1")
     row = {"md5": "5d41402abc4b2a76b9719d911017c592", "day": "2031-03-02T09:00:00"}
     assert all(value in repr(show_table([row])) for value in row.values())
 
@@ -52,7 +55,9 @@ def test_a_store_is_counted_past_one_page_and_a_cap_is_stated(count, title, rows
     assert ("Only 50 are shown" in text) == (rows < count)
 
 
-def test_random_keys_clocks_and_backends_do_not_change_the_view():
+def test_random_keys_clocks_and_backends_do_not_change_a_sealed_view(monkeypatch):
+    monkeypatch.setenv(SEALED, "1")
+
     def view(url, words):
         with open_store(url) as store:
             for word in words:

@@ -1,0 +1,142 @@
+"""Run one piece of work so that it can be stopped, on whichever threads it has spread to."""
+
+import asyncio
+import re
+import sys
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import Context, ContextVar, copy_context
+from functools import partial
+from traceback import walk_stack
+from types import FrameType
+from typing import Any
+
+from course_utils.stopping import Stopped, stop_threads
+
+POLL_SECONDS = 0.02
+UNWIND_SECONDS = 0.5  # how long stopped code gets for its `finally` blocks
+CAREFUL_SECONDS = 3
+MACHINERY = re.compile(
+    r"(asyncio|concurrent|contextlib|threading|langgraph|langchain_core|course_utils\.views)\b"
+)
+
+# LangChain, LangGraph and asyncio copy the context into every job and task that they start.
+_owner: ContextVar["Stoppable"] = ContextVar("owner")
+
+
+class Stoppable:
+    def __init__(self) -> None:
+        self.stopped = False
+        self._over = threading.Event()
+        self._halted = threading.Event()
+        self._task: asyncio.Task[Any] | None = None
+
+    def run(self, work: Callable[[], None], aside: bool) -> None:
+        """Do the work, or raise `Stopped`. Work done `aside` can be left behind while it sleeps."""
+        context = copy_context()
+        context.run(_owner.set, self)
+        if aside:
+            self._over.clear()
+            self.check()
+            pool = ThreadPoolExecutor(max_workers=1)
+            outcome = pool.submit(partial(context.run, self._work, work))
+            outcome.add_done_callback(lambda _: self._over.set())
+            pool.shutdown(wait=False)
+            self._over.wait()
+            if self.stopped:
+                self._halted.wait(UNWIND_SECONDS)
+                raise Stopped
+            outcome.result()
+        else:
+            context.run(self._work, work)
+
+    async def cancellable(self, work: Callable[[], Awaitable[None]]) -> None:
+        """The async part of the work."""
+        self._task = asyncio.current_task()
+        try:
+            self.check()
+            await work()
+        finally:
+            self._task = None
+
+    def check(self) -> None:
+        if self.stopped:
+            raise Stopped
+
+    def stop(self) -> None:
+        if not self.stopped:
+            self.stopped = True
+            if task := self._task:
+                task.get_loop().call_soon_threadsafe(task.cancel)
+            threading.Thread(target=self._halt, daemon=True).start()
+            self._over.set()
+
+    def _work(self, work: Callable[[], None]) -> None:
+        self.check()
+        work()
+
+    def _halt(self) -> None:
+        """Stop each thread again and again until it ends, as a bare `except:` swallows one."""
+        began = time.monotonic()
+        due: dict[FrameType, float] = {}
+        while jobs := self._jobs():
+            now = time.monotonic()
+            careful = now < began + CAREFUL_SECONDS
+            for thread, job in jobs.items():
+                # An event loop serves others too, so it is broken into only where it is stuck.
+                delay = UNWIND_SECONDS / 2 if job.f_code is _LOOP_STEP else 0
+                if now >= due.setdefault(job, now + delay) and _can_stop(thread, job, careful):
+                    stop_threads([thread])
+                    due[job] = now + UNWIND_SECONDS
+            time.sleep(POLL_SECONDS if careful else UNWIND_SECONDS)
+        self._halted.set()
+
+    def _jobs(self) -> dict[threading.Thread, FrameType]:
+        """The threads that are doing this work now, each with the frame where its share began."""
+        return {
+            thread: frame
+            for thread in threading.enumerate()
+            for frame in _stack(thread)
+            if _owner_of(frame) is self
+        }
+
+
+_LOOP_STEP = asyncio.Handle._run.__code__
+
+
+def _stack(thread: threading.Thread) -> list[FrameType]:
+    top = sys._current_frames().get(thread.ident or 0)
+    return [frame for frame, _ in walk_stack(top)] if top else []
+
+
+def _owner_of(frame: FrameType) -> Stoppable | None:
+    """No thread can read another's context, except from the frame that entered it."""
+    if frame.f_code is Stoppable._work.__code__:
+        return frame.f_locals["self"]
+    if frame.f_code is _LOOP_STEP:
+        path = ["_context"]
+    elif frame.f_code.co_qualname == "_WorkItem.run":  # of a pool: partial(context.run, ...)
+        path = ["fn", "func", "__self__"]
+    else:
+        return None
+    found = frame.f_locals.get("self")
+    for name in path:
+        found = getattr(found, name, None)
+    return found.get(_owner) if isinstance(found, Context) else None
+
+
+def _can_stop(thread: threading.Thread, job: FrameType, careful: bool) -> bool:
+    """Whether a thread is still in a job, and at a place where an exception does no harm."""
+    stack = _stack(thread)
+    inside = stack[: stack.index(job)] if job in stack else []
+    modules = [frame.f_globals.get("__name__", "") for frame in inside]
+    # A thread that only waits for the others ends by itself when they do.
+    if all(map(MACHINERY.match, modules)):
+        return False
+    # Python would hand the exception to the thread that is being started, and lock every pool.
+    if any(frame.f_code is threading.Thread.start.__code__ for frame in inside):
+        return False
+    # Stopped while it enters or leaves a `with` block, SqliteStore never ends its transaction.
+    return not (careful and "contextlib" in modules)
