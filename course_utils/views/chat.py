@@ -96,7 +96,7 @@ class Chat:
         except Exception as error:  # such as a database whose `with` block has ended
             self.store_error = error
 
-    def play(self, turn: Turn) -> None:
+    def play(self, turn: Turn, on_progress: Callable[[], None]) -> None:
         """Fill in a turn. What the agent raises becomes part of the record."""
         self.read_store()
         self._move_if_bound(self.store_error)
@@ -104,7 +104,7 @@ class Chat:
         try:
             turn.given = turn.given or _input(turn)  # a turn that starts again is not read again
             if turn.given:
-                self._run(turn)
+                self._run(turn, on_progress)
         except BaseException as error:  # a tool's sys.exit() too must end only the turn
             _abandon(turn.thread)
             if isinstance(error, KeyboardInterrupt):
@@ -124,7 +124,7 @@ class Chat:
             if self.thread_bound:
                 raise WrongThread from error
 
-    def _run(self, turn: Turn) -> None:
+    def _run(self, turn: Turn, on_progress: Callable[[], None]) -> None:
         thread = turn.thread
         latest = {"thread_id": thread.id, "user_id": thread.user}
         rewind = {}
@@ -135,7 +135,7 @@ class Chat:
         elif thread.failed and thread.last_good:
             rewind = {"checkpoint_id": thread.last_good}
         turn.messages, turn.requests = [], []
-        recorder = Recorder(turn)
+        recorder = Recorder(turn, on_progress)
         arguments = {
             "input": turn.given,
             "config": {
@@ -184,8 +184,9 @@ class Recorder(BaseCallbackHandler):
 
     run_inline = True
 
-    def __init__(self, turn: Turn) -> None:
+    def __init__(self, turn: Turn, on_progress: Callable[[], None]) -> None:
         self.turn = turn
+        self.on_progress = on_progress
         self.seen: set[object] | None = None
         self.interrupts: list[Interrupt] = []
 
@@ -194,6 +195,7 @@ class Recorder(BaseCallbackHandler):
 
     def on_tool_start(self, *args: Any, **kwargs: Any) -> None:
         self.turn.work.check()
+        self.on_progress()  # so that a tool that hangs has been named on the screen
 
     def on_chat_model_start(
         self, serialized: dict[str, Any], messages: list[list[BaseMessage]], **kwargs: Any

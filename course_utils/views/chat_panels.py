@@ -34,6 +34,7 @@ from course_utils.views.steps import CALL, FAILED, RESULT, steps_html, to_steps
 MOST_ITEMS = 30
 LONGEST_SENT = 20_000  # memories often sit at the very end of a long system prompt
 TONES: dict[str, Tone] = {"added": "good", "changed": "warn", "deleted": "bad"}
+REJECTED = "User rejected the tool call"  # how the approval middleware begins its message
 NO_TURN = muted("Nothing has been said in this thread yet.")
 
 
@@ -74,6 +75,8 @@ def _turn(turn: Turn, resumable: bool) -> Iterator[View]:
             yield _bubble(step.who, step.text or "(empty)", mine=False)
         elif step.who == CALL:
             yield _aside(f"calls {fold(step.text, code, 200)}", f"{CALL}: {step.text}")
+        elif step.who == FAILED and step.text.startswith(REJECTED):
+            yield long_notice("Not run. The model is told:", step.text, "neutral")
         elif step.who == FAILED:
             yield long_notice("The tool reported an error.", step.text, "bad")
     if turn.held:

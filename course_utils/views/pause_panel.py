@@ -25,7 +25,7 @@ def pause_view(questions: Sequence[Question], resumable: bool) -> View:
     advice = "It has no checkpointer, so it cannot be resumed."
     if resumable:
         first = "A typed answer is for the first that waits. " if several else ""
-        advice = first + questions[0].how_to_answer()
+        advice = first + questions[0].how_to_answer(briefly=True)
     html += f'<div style="font-size:.92em">{prose(advice)}</div>'
     return View(box(html, "warn"), "\n".join([*lines, advice]))
 

@@ -16,7 +16,7 @@ REFUSAL = re.compile(r"(?:reject|no|false)[.!]*", re.IGNORECASE)
 WITH_MESSAGE = re.compile(r"(reject|respond)[\s:,]+(\S.*)", re.IGNORECASE | re.DOTALL)
 HOW_TO_TYPE = {
     "approve": "`approve`",
-    "reject": "`reject` or `reject: your reason`",
+    "reject": "`reject` (or `reject: your reason`)",
     "respond": "`respond: your answer`",
     "edit": '`{"type": "edit", "edited_action": {"name": ..., "args": ...}}`',
 }
@@ -46,13 +46,15 @@ class Question:
             return decision == "approve"
         return {"type": decision} | ({"message": message} if message else {})
 
-    def how_to_answer(self) -> str:
+    def how_to_answer(self, briefly: bool = False) -> str:
         if self.kind == "plain":
             return (
                 "Approve resumes with `True` and Reject with `False`. "
                 "Or type an answer: JSON is passed on as a value, and anything else as text."
             )
-        return f"You can type {', '.join(HOW_TO_TYPE[each] for each in self.allowed)}."
+        usual = [each for each in self.allowed if each in ("approve", "reject")]
+        ways = [HOW_TO_TYPE[each] for each in (usual if briefly and usual else self.allowed)]
+        return f"You can type {' or '.join(ways)}."
 
 
 class Pause:

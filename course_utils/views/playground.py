@@ -18,6 +18,7 @@ from course_utils.views.pause_panel import PauseButtons
 from course_utils.views.pauses import Question
 from course_utils.views.static import View
 from course_utils.views.status_line import StatusLine
+from course_utils.views.stop_button import StopButton
 
 TABS = ("Tool calls", "Sent to the model", "Checkpoint")
 STORE_TITLE = f"<b>Store</b> {muted('long-term memory, shared by every thread')}"
@@ -77,7 +78,7 @@ class Playground(Live):
         self.thread_menu = widgets.Dropdown(description="Thread")
         self.thread_menu.observe(self._picked(self.switch_thread), "value")
         self.message = Entry("Type a message and press Enter", self._typed)
-        self.stop_button = button("Stop", self.stop)
+        self.stop_button = StopButton(self.stop)
         self.transcript = styled(widgets.HTML(), "mc-transcript")
         self.pause_buttons = PauseButtons(self._decide)
         self.status = StatusLine(status, chat.worker)
@@ -191,7 +192,7 @@ class Playground(Live):
                 with self._playing:
                     if not (waiting := self._unfinished()):
                         return
-                    self.chat.play(waiting[0])
+                    self.chat.play(waiting[0], self._draw_transcript)
             except WrongThread:
                 self._start()
                 return
@@ -221,12 +222,16 @@ class Playground(Live):
             names = [thread.name for thread in self.threads[self.current.user]]
             _offer(self.thread_menu, names, self.current.name)
             self._showing = False
-            self.transcript.value = self._conversation().html
+            self._draw_transcript()
             pause = self.current.pause
             self.pause_buttons.show(pause.waiting if pause else [], self._is_busy(self.current))
             self.stop_button.disabled = not self._unfinished()
             self.store_panel.value = self._store().html
             self.detail.value = self._details()[self.tabs.index]
+
+    def _draw_transcript(self) -> None:
+        with self._drawing:
+            self.transcript.value = self._conversation().html
 
     def _is_busy(self, thread: Thread) -> bool:
         return any(turn.thread is thread for turn in self._unfinished())

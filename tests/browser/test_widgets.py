@@ -107,3 +107,27 @@ await playground(analyst, opening=[("ana", 1, "first")])"""
         explorer.get_by_label("Filter").fill('{"odd": 1}')
         explorer.get_by_label("Filter").press("Enter")
         expect(explorer).to_contain_text("Items 1 to 10 of 12")
+
+
+def test_a_chart_has_alt_text_and_the_explorer_reaches_any_item(course):
+    cell = """\
+from course_utils import bar_chart
+store = InMemoryStore()
+for number in range(1000):
+    store.put(("notes",), f"note-{number:03}", {"text": "crash at 0xDEADBEEF " * (number // 8)})
+display(bar_chart({"calls": {"Monday": 2, "Tuesday": 0.5}}, "Research"), explore_store(store))"""
+    with course.open(course.write("looking", SETUP, cell)) as notebook:
+        notebook.run_all()
+        output = notebook.cell("bar_chart(").locator(".jp-OutputArea")
+        chart = output.get_by_alt_text("Bar chart: Research. calls (Monday: 2; Tuesday: 0.5).")
+        expect(chart).to_have_js_property("naturalWidth", 1050)
+
+        explorer = output.locator(".mc-explorer")
+        explorer.get_by_role("button", name="Last").click()
+        expect(explorer).to_contain_text("Items 991 to 1,000 of 1,000")
+        explorer.get_by_label("Key").fill("note-876")
+        explorer.get_by_label("Key").press("Enter")
+        expect(explorer).to_contain_text("Items 1 to 1 of 1 ")
+        explorer.get_by_text("Show all").click()
+        expect(explorer.locator("details code")).to_be_visible()
+        expect(explorer.locator("details")).to_contain_text("crash at 0xDEADBEEF " * 109)

@@ -145,6 +145,7 @@ def test_an_approval_that_fails_can_be_changed_to_a_rejection(mode, make, sqlite
     assert chat.turns[-1].error is None
     assert [each.type for each in model.requests[-1][-3:]] == ["human", "ai", "tool"]
     assert "User rejected" in model.requests[-1][-1].text
+    assert "Not run." in shown(chat) and "reported an error" not in shown(chat)
 
 
 @pytest.mark.parametrize(("label", "expected"), [("Approve", True), ("Reject", False)])

@@ -15,6 +15,7 @@ from langgraph.store.sqlite import SqliteStore
 from langgraph.types import interrupt
 
 from course_utils import ScriptedChatModel, playground, tool_call
+from course_utils.views.stop_button import CLICK, StopButton
 from tests.support.playgrounds import click, press_enter
 
 PATIENCE = 120  # seconds; nothing waits this long unless it is broken
@@ -98,7 +99,7 @@ def test_stop_ends_a_tool_and_the_thread_goes_on(way, others, calls):
         press_enter(chat.message, "two")
         press_enter(chat.message, "three")
         assert not chat.stop_button.disabled
-        # As in JupyterLab, the click comes on a thread of its own.
+        # In a kernel, a click on Stop is heard on a thread of its own.
         await asyncio.to_thread(lambda: hang.began.wait(PATIENCE) and click(chat, "Stop"))
         await asyncio.wait_for(chat, PATIENCE)
         drawn = repr(chat.static())
@@ -254,6 +255,14 @@ def test_interrupting_a_cell_that_awaits_the_opening_stops_it():
         assert "Stopped." in repr((await chat).static())
 
     asyncio.run(cell())
+
+
+def test_a_click_that_is_heard_early_is_not_counted_again():
+    stops = []
+    button = StopButton(lambda: stops.append(1))
+    assert button.comm._reply_subshell_for(CLICK, "shell") == "shell" and stops == [1]
+    button.click()
+    assert stops == [1]
 
 
 def test_a_tool_that_exits_ends_only_its_turn():
