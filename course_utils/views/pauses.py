@@ -111,8 +111,10 @@ def _questions(interrupt: Interrupt) -> list[Question]:
             ]
         case {"type": "tool_approval", "name": _, "args": _} as action, dict(schema):
             return [_about_call(interrupt.id, 0, "per_call", action, _decisions_in(schema))]
-    summary = " ".join(as_text(interrupt.value).split())
-    return [Question(interrupt.id, 0, "plain", summary, interrupt.value)]
+    value = interrupt.value
+    fields = value.items() if isinstance(value, Mapping) else ()
+    summary = " · ".join(f"{name}: {each}" for name, each in fields) or as_text(value)
+    return [Question(interrupt.id, 0, "plain", " ".join(summary.split()), value)]
 
 
 def _about_call(

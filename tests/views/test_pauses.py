@@ -174,6 +174,8 @@ def test_a_dict_is_labelled_text_with_its_line_breaks():
     chat, _ = asking({"draft": "Be brief.\nUse <b>.", "fee": 0.004})
     assert "draft:\nBe brief.\nUse <b>.\nfee: 0.004\n" in shown(chat)
     assert "Be brief.<br>Use &lt;b&gt;." in chat.static().html
+    [row] = chat.pause_buttons.children
+    assert row.children[0].value == "draft: Be brief. Use &lt;b&gt;. · fee: 0.004"
 
 
 def test_parallel_pauses_are_resumed_one_by_one():
