@@ -154,7 +154,7 @@ async def cite_sources(middleware: Any) -> str:
 
         for call, expected in [
             (search, PROFILE),
-            (*read(PROFILE), "hydrants"),
+            (read(PROFILE)[0], "hydrants"),
             (printing, "atlas"),
         ]:
             tried = f"The model called `{call['name']}` with {call['args']}."
