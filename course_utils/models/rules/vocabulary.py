@@ -32,7 +32,7 @@ hometown: originally, home town, grew up, grow up, come from, am from, i from
 birthday: bday dob, date of birth
 age: old aged turned, years old, year old
 surname: lastname, last name, family name
-job: occupation profession career unemployed, as a, as an, for a living, for work
+job: occupation profession career unemployed, work as, works as, for a living, for work
 employer: company firm, work for, work at
 allergy: allergic intolerant
 language: speak fluent, mother tongue
@@ -113,7 +113,7 @@ number: one two three four five six seven eight nine ten eleven twelve twenty th
 
 # What hints at a subject without naming it. It is enough for a guess, not for an answer.
 HINTS = {
-    "job": r"\b(?:i?'?m|am|is|was|are|be) an? |\bwork|^i (?:teach|sell|own|run an?) ",
+    "job": r"\b(?:i?'?m|am|is|was|are|be|as) an? |\bwork|^i (?:teach|sell|own|run an?) ",
     "employer": r"\b(?:i?'?m|am|is) an? |\bwork|\bjob\b",
     "team": r"\bfan\b",
     "hobby": r"^i (?:\w+ly )?(?:like|love|enjoy|play) ",
