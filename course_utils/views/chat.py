@@ -107,8 +107,6 @@ class Chat:
                 self._run(turn, on_progress)
         except BaseException as error:  # a tool's sys.exit() too must end only the turn
             _abandon(turn.thread)
-            if isinstance(error, KeyboardInterrupt):
-                turn.work.stop()
             if not self.worker.needs_loop and ASYNC_ONLY.search(str(error)):
                 self.worker.needs_loop = True
                 raise WrongThread from error

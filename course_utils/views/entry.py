@@ -54,7 +54,11 @@ class Entry(widgets.Text):
             pressed = self._enter_at = self._sent_at or time.time()
             # Text that came when the field lost the focus is not sent again, unless it has changed.
             if self.value and (loop := running_loop()):
-                loop.call_later(GRACE_SECONDS, lambda: self._enter_at == pressed and self.settle())
+                loop.call_later(GRACE_SECONDS, self._expire, pressed)
+
+    def _expire(self, pressed: float) -> None:
+        if self._enter_at == pressed:  # and not a later Enter, whose text may be on its way
+            self.submit()
 
     def _on_text(self, _change: object) -> None:
         if not self.value:

@@ -1,23 +1,28 @@
 """Run one piece of work so that it can be stopped, on whichever threads it has spread to."""
 
 import asyncio
+import gc
 import re
+import signal
 import sys
 import threading
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import Context, ContextVar, copy_context
 from functools import partial
 from traceback import walk_stack
 from types import FrameType
 from typing import Any
 
-from course_utils.stopping import Stopped, stop_threads
+from course_utils.checking.learner_code import is_learners
+from course_utils.stopping import Stopped, stop_threads, uncatchable
 
 POLL_SECONDS = 0.02
 UNWIND_SECONDS = 0.5  # how long stopped code gets for its `finally` blocks
 CAREFUL_SECONDS = 3
+MOST_SWALLOWED = 2
 MACHINERY = re.compile(
     r"(asyncio|concurrent|contextlib|threading|langgraph|langchain_core|course_utils\.views)\b"
 )
@@ -50,7 +55,8 @@ class Stoppable:
                 raise Stopped
             outcome.result()
         else:
-            context.run(self._work, work)
+            with self._stopped_by_an_interrupt():
+                context.run(self._work, work)
 
     async def cancellable(self, work: Callable[[], Awaitable[None]]) -> None:
         """The async part of the work."""
@@ -77,10 +83,33 @@ class Stoppable:
         self.check()
         work()
 
+    @contextmanager
+    def _stopped_by_an_interrupt(self) -> Iterator[None]:
+        """By itself an interrupt reaches only the main thread, which then waits for the tools."""
+        if threading.current_thread() is not threading.main_thread():
+            yield
+            return
+
+        def interrupted(*_: object) -> None:
+            self.stop()
+            raise KeyboardInterrupt
+
+        previous = signal.signal(signal.SIGINT, interrupted)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, previous)
+
     def _halt(self) -> None:
         """Stop each thread again and again until it ends, as a bare `except:` swallows one."""
         began = time.monotonic()
         due: dict[FrameType, float] = {}
+        raised_in: list[threading.Thread] = []
+
+        class Counted(Stopped):
+            def __init__(self) -> None:  # runs on the thread that is being stopped, once it wakes
+                raised_in.append(threading.current_thread())
+
         while jobs := self._jobs():
             now = time.monotonic()
             careful = now < began + CAREFUL_SECONDS
@@ -88,22 +117,38 @@ class Stoppable:
                 # An event loop serves others too, so it is broken into only where it is stuck.
                 delay = UNWIND_SECONDS / 2 if job.f_code is _LOOP_STEP else 0
                 if now >= due.setdefault(job, now + delay) and _can_stop(thread, job, careful):
-                    stop_threads([thread])
+                    stubborn = raised_in.count(thread) >= MOST_SWALLOWED
+                    stop_threads([thread], uncatchable(is_learners) if stubborn else Counted)
                     due[job] = now + UNWIND_SECONDS
             time.sleep(POLL_SECONDS if careful else UNWIND_SECONDS)
         self._halted.set()
 
     def _jobs(self) -> dict[threading.Thread, FrameType]:
         """The threads that are doing this work now, each with the frame where its share began."""
-        return {
-            thread: frame
-            for thread in threading.enumerate()
-            for frame in _stack(thread)
-            if _owner_of(frame) is self
-        }
+        with _reading_frames():
+            return {
+                thread: frame
+                for thread in threading.enumerate()
+                for frame in _stack(thread)
+                if _owner_of(frame) is self
+            }
 
 
 _LOOP_STEP = asyncio.Handle._run.__code__
+_reading = threading.Lock()
+
+
+@contextmanager
+def _reading_frames() -> Iterator[None]:
+    """Python 3.11 may collect garbage inside `f_back`, and return a frame that is gone."""
+    with _reading:
+        was_on = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        finally:
+            if was_on:
+                gc.enable()
 
 
 def _stack(thread: threading.Thread) -> list[FrameType]:
@@ -129,7 +174,8 @@ def _owner_of(frame: FrameType) -> Stoppable | None:
 
 def _can_stop(thread: threading.Thread, job: FrameType, careful: bool) -> bool:
     """Whether a thread is still in a job, and at a place where an exception does no harm."""
-    stack = _stack(thread)
+    with _reading_frames():
+        stack = _stack(thread)
     inside = stack[: stack.index(job)] if job in stack else []
     modules = [frame.f_globals.get("__name__", "") for frame in inside]
     # A thread that only waits for the others ends by itself when they do.

@@ -1,8 +1,11 @@
 """A playground's turn runs beside the kernel, and Stop ends it wherever it hangs."""
 
 import asyncio
+import signal
 import sqlite3
+import sys
 import threading
+import time
 
 import pytest
 from langchain.agents import create_agent
@@ -49,6 +52,15 @@ class Hang:
 
         self._guard(spin)
 
+    def swallowing(self):
+        while True:
+            try:
+                self.began.set()
+                while True:
+                    time.sleep(0.01)
+            except BaseException:
+                self.ended.set()
+
     async def awaiting(self):
         try:
             self.began.set()
@@ -86,6 +98,7 @@ def graph(node, **parts):
     [
         *((way, others, 1) for way in ("sleeping", "looping") for others in ([], [unused])),
         ("looping", [], 2),
+        ("swallowing", [], 1),
         ("awaiting", [], 1),
         ("blocking_the_loop", [], 1),
     ],
@@ -255,6 +268,21 @@ def test_interrupting_a_cell_that_awaits_the_opening_stops_it():
         assert "Stopped." in repr((await chat).static())
 
     asyncio.run(cell())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a signal cannot be sent to a thread")
+def test_one_interrupt_stops_a_tool_that_loops_in_an_opening_turn():
+    hang, handler = Hang(), signal.getsignal(signal.SIGINT)
+    _, agent = agent_calling(hang, "looping")
+
+    def interrupt_the_cell():
+        if hang.began.wait(PATIENCE):
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    threading.Thread(target=interrupt_the_cell).start()
+    chat = playground(agent, opening=[("ana", 1, "one"), ("ana", 1, "two")])
+    assert hang.ended.wait(PATIENCE) and "Stopped." in repr(chat.static())
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 def test_a_click_that_is_heard_early_is_not_counted_again():
