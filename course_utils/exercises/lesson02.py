@@ -45,6 +45,8 @@ def namespace_mismatch(save_language: Any, load_language: Any) -> str:
             cause = store.missed(settings(user), "language")
             if got == {"code": code}:
                 cause = " You found the item. Its `.value` is the whole dictionary."
+            elif got in ("EUR", "CN"):
+                cause = ' That is another of the user\'s settings. Only the key "language" counts.'
             raise Wrong(f'{state} Expected "{code}", got {shown(got)}.{cause}')
     for user, what in [("noor", "has saved nothing"), ("omar", "has chosen only a currency")]:
         state = f"The user {user} {what}."
@@ -173,14 +175,23 @@ def expect_users(
     if set(got) == set(expected):
         fault = "comes more than once" if len(got) > len(expected) else "is out of order"
         raise Wrong(f"{compared} The users are right, but an id {fault}.")
-    if not set(got) < set(expected):
-        raise Wrong(compared)
-    cause = ""
-    if store.ops and isinstance(last := store.ops[-1], ListNamespacesOp | SearchOp):
-        (rest,) = store.batch([last._replace(offset=last.offset + last.limit)])
-        if rest:
-            cause = f" Your last call to the store stopped at `limit={last.limit}`, with more left."
-    raise Wrong(f"{state} Expected {len(expected):,} ids, got {len(got):,}.{cause}")
+    if others := sorted(set(got) - set(expected)):
+        theirs = [place for place in store.list_namespaces() if place[1] == others[0]]
+        raise Wrong(compared + f' The user "{others[0]}" has only {shown(theirs)}.' * bool(theirs))
+    raise Wrong(f"{state} Expected {len(expected):,} ids, got {len(got):,}.{fell_short(store)}")
+
+
+def fell_short(store: WatchedStore) -> str:
+    """What the answer's last call to the store shows of why ids are missing, if anything."""
+    if not store.ops or not isinstance(last := store.ops[-1], ListNamespacesOp | SearchOp):
+        return ""
+    first, rest = store.batch(last._replace(offset=at) for at in (0, last.offset + last.limit))
+    if rest:
+        return f" Your last call to the store stopped at `limit={last.limit}`, with more left."
+    if first or isinstance(last, SearchOp):
+        return ""
+    asked = ", ".join(f"{each.match_type}={each.path!r}" for each in last.match_conditions or ())
+    return f" No namespace matches your `{asked}`."
 
 
 CHECKS = {

@@ -47,7 +47,9 @@ PROOFS = {
             ),
             'asked for the key "lang"': edit(GET, GET.replace("language", "lang")),
             'Expected "zh", got "tw"': edit("get(settings_of(user_id)", 'get(settings_of("kofi")'),
-            'got "EUR"': edit(GET, "next(iter(store.search(settings_of(user_id))), None)"),
+            'got "EUR". That is another of': edit(
+                GET, "next(iter(store.search(settings_of(user_id))), None)"
+            ),
             'got "pt"': edit('.value["code"]', '.value["code"][:2]'),
             'Expected "tw", got "en".': edit('.value["code"]', '.value.get("language", "en")'),
             "has saved nothing. Expected": edit('else "en"', "else None"),
@@ -201,7 +203,12 @@ PROOFS = {
             "out of order": edit(IDS, f"{IDS}[::-1]"),
             "got ['ines', 'noor', 'omar']": filtered("category in n[2]"),
             "got ['ines', 'noor']": filtered("n[2].startswith(category)"),
-            "got ['art']": filtered("category in n"),
+            "\"art\" has only [('users', 'art', 'recipes')]": filtered("category in n"),
+            "matches your `prefix=('users', '*', 'trips')`": edit(
+                "category), limit", '"trips"), limit'
+            ),
+            "suffix='recipes'`": edit(WILDCARD, 'prefix=("users",), suffix=(category)'),
+            "got 0.": filtered("n[1] == category"),
             "I asked who has books,": edit("category), limit", '"recipes"), limit'),
             "more than once": """
             def users_with(store, category):
@@ -223,6 +230,7 @@ TestProofs = prove("02", PROOFS)
         ("safe-label", 'the id "Kofi"', "share their memories."),
         ("safe-label", 'the id "xxx', "share their memories."),
         ("users-with-category", "got 300.", "got 300."),
+        ("users-with-category", "got 0.", "got 0."),
     ],
 )
 def test_no_cause_is_named_without_evidence(id, attempt, ending):
