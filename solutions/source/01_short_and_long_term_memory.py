@@ -33,8 +33,11 @@ result = agent.invoke({"messages": [{"role": "user", "content": "What is my name
 show_steps(result, whole=True)
 
 # %% [markdown]
-# `show_steps` lists the messages in a result. The first exchange is not among them, so the model
-# never saw the name. Something has to keep the list between calls.
+# The first exchange is not in the result, so the model never saw the name. Something has to keep
+# the list between calls.
+#
+# `show_steps` lists a result's latest turn, or with `whole=True` all its messages. Like the course's
+# other `show_` functions, it draws only as a cell's last line. Elsewhere, wrap it in `display(...)`.
 #
 # (Later lessons sometimes use two shorthands for a user's message: the pair `("user", text)`, and
 # `{"messages": text}` when there is only one.)

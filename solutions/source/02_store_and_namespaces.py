@@ -137,7 +137,7 @@ show_hits(store.search(("users", "ana")))
 # No: a prefix matches whole labels, with their case. It is also why the owner goes first, since one
 # prefix then means "everything about Ana". The shorter prefix `("users",)` returns every user's
 # items. The store has no idea who is asking, so the namespace that your code builds is the only
-# wall between them.
+# wall between them. (Scores come in lesson 05, with searching by meaning.)
 
 # %% [markdown] minutes=2
 # ## `filter` looks inside the values
@@ -151,7 +151,7 @@ show_hits(store.search(("users", "ana", "trips"), filter=long_work_trips))
 
 # %% [markdown]
 # Rome was too short and Lima was a holiday. There is no "or" and no filter on keys. And on
-# `InMemoryStore`, `$gt` and its relatives raise an error if an item under the prefix lacks the
+# `InMemoryStore`, all the comparisons but `$ne` raise an error if an item under the prefix lacks the
 # field. So give items of one shape a label of their own, as the trips have.
 
 # %% [markdown] minutes=2
@@ -268,10 +268,10 @@ print("Owned by acme:", store.list_namespaces(prefix=("*", "acme")))
 
 # %% [markdown]
 # The wildcard works only here, not in `search`. One quirk: `InMemoryStore` also lists a namespace
-# that has been emptied, or that was only ever read from.
+# that has been emptied, or that was only ever passed to `get`.
 #
-# The explorer below is built on these two methods. Pick a namespace, page through Ben's diary, and
-# try a filter.
+# The explorer below is built on `list_namespaces` and `search`. Pick a namespace, page through
+# Ben's diary, and try a filter.
 
 # %%
 explore_store(store)

@@ -114,7 +114,7 @@ assistant = create_agent(
 show_steps(ask(assistant, "I'm ana. Where do I live?", user="ben"))
 
 # %% [markdown]
-# He gets his own profile. Whatever the model believes, it has no argument to put Ana's id in.
+# He gets his own profile. A model may well believe him, but it has no argument to put Ana's id in.
 
 # %% [markdown] exercise="user-from-context" minutes=4 bug=true
 # ### Take the user id away from the model
@@ -186,7 +186,7 @@ with expect_error():
 # %% [markdown]
 # No reply at all. `get` returned `None`, and an exception in a tool ends the whole run. Every user
 # starts with an empty store, so this is the first case that your tool will meet. Return a sentence,
-# as `get_profile` does, and the model can pass it on:
+# as `get_profile` does, and the model still gets to answer:
 
 # %%
 show_steps(ask(assistant, "Where do I live?", user="newcomer"))
@@ -263,9 +263,9 @@ from types import SimpleNamespace
 test_store = InMemoryStore()
 test_store.put(("users", "tess"), "profile", {"city": "Cork"})
 
-for user_id in ("tess", "someone-else"):
-    runtime = SimpleNamespace(store=test_store, context=Context(user_id=user_id))
-    print(f"{user_id}: {get_profile.func(runtime=runtime)}")
+for caller in ("tess", "someone-else"):
+    fake_runtime = SimpleNamespace(store=test_store, context=Context(user_id=caller))
+    print(f"{caller}: {get_profile.func(runtime=fake_runtime)}")
 
 # %% [markdown]
 # That tests the logic, but not the wiring: it would pass even if the agent had no `store=`. For

@@ -82,6 +82,15 @@ def test_filters_compare(operator, kept):
     assert [item.value["n"] for item in store.search((), filter={"n": {operator: 2}})] == kept
 
 
+def test_every_comparison_but_ne_fails_on_an_item_without_the_field():
+    store = InMemoryStore()
+    store.put(("n",), "bare", {})
+    for operator in ("$gt", "$gte", "$lt", "$lte"):
+        with pytest.raises(TypeError):
+            store.search((), filter={"n": {operator: 2}})
+    assert [item.key for item in store.search((), filter={"n": {"$ne": 2}})] == ["bare"]
+
+
 def test_list_namespaces_stops_at_100():
     store = InMemoryStore()
     for number in range(101):
