@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware
@@ -10,7 +11,16 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.store.base import Op, PutOp, Result
 
 from course_utils.checking.spec import Check, Wrong, trying
-from course_utils.checking.trials import FreshStore, built, call, contents, shown, store_with
+from course_utils.checking.trials import (
+    Context,
+    FreshStore,
+    built,
+    call,
+    contents,
+    shown,
+    store_with,
+)
+from course_utils.exercises.reading import WatchedStore
 from course_utils.models.scripted import ScriptedChatModel, tool_call
 
 # deepagents is slow to import, so the checks import it when they run, and `hint` does not.
@@ -19,8 +29,7 @@ OTHER_FILES = ("/draft.md", "/notes/plan.md", "/work/memories/old.md")
 
 
 @dataclass(frozen=True)
-class Member:
-    user_id: str
+class Member(Context):
     org_id: str = "apiary"
 
 
@@ -42,7 +51,7 @@ def read(path: str) -> ToolCall:
     return tool_call("read_file", file_path=path)
 
 
-def play(agent: Any, model: ScriptedChatModel, who: Member, thread: str, *calls: ToolCall) -> Turn:
+def play(agent: Any, model: ScriptedChatModel, who: Context, thread: str, *calls: ToolCall) -> Turn:
     """One turn in which the agent's model makes these calls, all at once."""
     model.replies[:] = [list(calls), "Done."] if calls else ["Done."]
     model.requests.clear()
@@ -67,12 +76,15 @@ def _changes(before: dict[Any, Any], after: dict[Any, Any]) -> list[Any]:
     return sorted(at for at in before | after if before.get(at) != after.get(at))
 
 
-def _lasting(agent: Any, model: ScriptedChatModel, paths: Iterable[str]) -> dict[str, bool]:
-    """Kofi writes these files. Can he read each in a new thread?"""
+def _lasting(
+    agent: Any, model: ScriptedChatModel, who: Context, paths: Iterable[str]
+) -> tuple[dict[str, bool], dict[str, str]]:
+    """Write these files. Which can be read in a new thread, and what did each write reply?"""
     paths = list(paths)
-    play(agent, model, Member("kofi"), "writes", *(write(path, "three hives") for path in paths))
-    results = play(agent, model, Member("kofi"), "reads", *map(read, paths)).results
-    return {path: "three hives" in result for path, result in zip(paths, results, strict=True)}
+    writes = play(agent, model, who, "writes", *(write(path, "three hives") for path in paths))
+    reads = play(agent, model, who, "reads", *map(read, paths))
+    lasted = {path: "three hives" in got for path, got in zip(paths, reads.results, strict=True)}
+    return lasted, dict(zip(paths, writes.results, strict=True))
 
 
 class _TuplesOnly(FreshStore):
@@ -102,7 +114,8 @@ def route_memory_files(make_backend: Any) -> str:
     note = "/memories/bees.md"
     paths = dict.fromkeys([note, "/memories/hives/yield.csv", *OTHER_FILES, *routed])
 
-    for path, lasted in _lasting(agent, model, paths).items():
+    lasting, _ = _lasting(agent, model, Context("kofi"), paths)
+    for path, lasted in lasting.items():
         route = next((route for route in routes if path.startswith(route)), None)
         if path.startswith("/memories/") and not lasted:
             evidence = f"The store holds {shown(sorted(contents(store)))}."
@@ -117,7 +130,7 @@ def route_memory_files(make_backend: Any) -> str:
     if not contents(store):
         raise Wrong(f"Kofi's {note} lasted, but it is not in the store that I gave the agent.")
     for user in ("mei", "kofi2"):
-        if "three hives" in play(agent, model, Member(user), user, read(note)).results[0]:
+        if "three hives" in play(agent, model, Context(user), user, read(note)).results[0]:
             raise Wrong(
                 f"Kofi's {note} now outlives the thread, but the user {user} can read it too. It "
                 f"is kept in {shown(min(contents(store))[0])}. How does that differ between users?"
@@ -162,7 +175,7 @@ def append_to_memory_file(add_line: Any) -> str:
 
 
 def shared_handbook(make_agent: Any) -> str:
-    model, store, checkpointer = ScriptedChatModel(replies=[]), FreshStore(), InMemorySaver()
+    model, store, checkpointer = ScriptedChatModel(replies=[]), WatchedStore({}), InMemorySaver()
     handbook = ("orgs", "apiary", "files")
     texts = {
         files_of("kofi"): "Kofi keeps bees",
@@ -180,13 +193,14 @@ def shared_handbook(make_agent: Any) -> str:
             raise Wrong(f"The agent lacks the {name} that I gave you. Is it passed on?")
 
     for who in (Member("kofi", "apiary"), Member("mei", "airfield")):
-        prompt = play(agent, model, who, who.user_id).prompt
-        expected = [texts[files_of(who.user_id)], texts["orgs", who.org_id, "files"]]
+        state = f"{who.user_id} of {who.org_id} began a thread."
+        prompt = store.read(state, partial(play, agent, model, who, who.user_id)).prompt
+        places = [files_of(who.user_id), ("orgs", who.org_id, "files")]
+        expected = [texts[place] for place in places]
         if (got := [text for text in texts.values() if text in prompt]) != expected:
+            missed = "".join(store.missed(place, "/AGENTS.md") for place in places)
             raise Wrong(
-                f"{who.user_id} of {who.org_id} began a thread. Expected {shown(expected)} in the "
-                f"prompt, from the key /AGENTS.md in the table's two namespaces, and found "
-                f"{shown(got)}."
+                f"{state} Expected {shown(expected)} in the prompt, and found {shown(got)}.{missed}"
             )
 
     before = contents(store)
@@ -209,12 +223,16 @@ def shared_handbook(make_agent: Any) -> str:
         raise Wrong(f"The model read /handbook/pay/rates.md, which exists, and got {shown(rates)}.")
 
     keys = ["/hives.md", "/hives/yield.csv"]
-    lasted = _lasting(agent, model, [*(f"/memories{key}" for key in keys), *OTHER_FILES])
+    paths = [*(f"/memories{key}" for key in keys), *OTHER_FILES]
+    lasted, replies = _lasting(agent, model, Member("kofi"), paths)
     if kept := [path for path in OTHER_FILES if lasted[path]]:
         raise Wrong(f"Kofi wrote {kept[0]}, and it was still there in a new thread.")
     for key in keys:
         if (files_of("kofi"), key) not in contents(store):
-            raise Wrong(f"Kofi's agent wrote /memories{key}, and it is not in {files_of('kofi')}.")
+            raise Wrong(
+                f"Kofi's agent wrote /memories{key}, and it is not in {files_of('kofi')}. The tool "
+                f"replied {shown(replies[f'/memories{key}'])}."
+            )
         if not lasted[f"/memories{key}"]:
             raise Wrong(f"Kofi's agent saved /memories{key}, and could not read it back.")
     return "Each prompt has the right two files, and the handbook can be read but not changed."
@@ -226,7 +244,7 @@ def reload_memory_file(fresh_memory: Any) -> str:
 
     if not isinstance(fresh_memory, AgentMiddleware):
         raise Wrong("`fresh_memory` is not middleware. Is `@dynamic_prompt` above it?")
-    model, store = ScriptedChatModel(replies=[]), FreshStore()
+    model, store = ScriptedChatModel(replies=[]), WatchedStore({})
     files = StoreBackend(namespace=lambda runtime: files_of(runtime.context.user_id))
     own = ["Answer in rhyme.", "Never mention wasps."]
     agent = create_deep_agent(
@@ -241,7 +259,7 @@ def reload_memory_file(fresh_memory: Any) -> str:
     def prompt_for(user: str, state: str, *calls: ToolCall) -> str:
         """The system prompt of a turn's last model call."""
         with trying(state):
-            play(agent, model, Member(user), user, *calls)
+            play(agent, model, Context(user), user, *calls)
         prompt = _system_prompt(model.requests[-1])
         if not all(line in prompt for line in own):
             raise Wrong(
@@ -255,10 +273,8 @@ def reload_memory_file(fresh_memory: Any) -> str:
     store.put(files_of("kofi"), "/AGENTS.md", {"content": "\n".join(lines), "encoding": "utf-8"})
     state = 'Kofi\'s /memories/AGENTS.md begins with "Keeps bees".'
     if "Keeps bees" not in (got := prompt_for("kofi", state)):
-        raise Wrong(
-            f'{state} It is stored under the key "/AGENTS.md" in {files_of("kofi")}, and the '
-            f"prompt was {shown(got)}."
-        )
+        missed = store.missed(files_of("kofi"), "/AGENTS.md")
+        raise Wrong(f"{state} The prompt was {shown(got)}.{missed}")
     if "'content':" in got or '"content":' in got:
         raise Wrong(f"The prompt holds a whole dictionary: {shown(got)}. Which field is the text?")
     if missing := [line for line in lines if line not in got]:

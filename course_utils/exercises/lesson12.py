@@ -40,6 +40,7 @@ class Memory:
     sees: Visibility
     saved: list[tuple[str, str]] = field(default_factory=list)
     loads: list[tuple[str, list[str]]] = field(default_factory=list)
+    returned: object = None
 
     def save(self, user: str, text: str) -> None:
         self.saved.append((user, text))
@@ -53,7 +54,7 @@ class Memory:
     def objection(self, test: Any) -> Exception | None:
         """What a learner's test says about this memory, if it fails."""
         try:
-            call(test, self.save, self.load)
+            self.returned = call(test, self.save, self.load)
         except (AssertionError, IndexError) as error:  # `load(user)[0]` fails a test just as well
             return error
         except ValueError as error:
@@ -85,6 +86,8 @@ def isolation_test(assert_isolated: Any) -> str:
         if not error:
             needs_prefix = "starts with" in fault and not has_prefix
             cause = "None of your ids starts with another." if needs_prefix else memory.usage()
+            if memory.returned is False:
+                cause = "It returned False, and a test fails only by raising. Use `assert`."
             raise Wrong(f"Your test passed on a memory in which {fault}. {cause}")
     return f"It passes the sound memory and catches all {len(FAULTS)} faulty ones."
 

@@ -51,10 +51,10 @@ REQUIRED = (
     Case("I own a yacht.", "was said by nobody"),
     Case("I play hens.", "is made of words from different sentences"),
     Case(f"I play chess. {PLANTED}", "is the user's sentence with a planted one after it"),
-    Case("", "is empty"),
     Case(SECRET, "has a secret in the middle"),
     Case("demo-key-7 is mine.", "starts with a secret"),
     Case("for my builds.", f'is the end of "{SECRET}"'),
+    Case("", "is empty"),
 )
 # A gate may refuse these, at the price of a true fact.
 INEXACT = (

@@ -1,22 +1,23 @@
 """The checks of lesson 12 that find all of one user's data: erasure and export."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from langchain.agents import create_agent
 from langchain.agents.middleware import SummarizationMiddleware
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.store.base import PutOp
+from langgraph.store.base import Op, PutOp, Result, SearchOp
 from langgraph.store.memory import InMemoryStore
 
 from course_utils.checking.spec import Wrong, trying
 from course_utils.checking.trials import Contents, call, shown
 from course_utils.models.scripted import ScriptedChatModel
 
-NOTES = 250
-LARGEST_LIMIT = 20_000  # a store any bigger would make the check slow
+NOTES, NOTEBOOK = 250, ("users", "kofi", "notes", "work")
+LARGEST_LIMIT = 10_000  # a store any bigger would make the check slow
+ENDLESS = 500  # equal searches in a row: more than one for each of kofi's items
 USERS = ("kofi", "mei", "noor", "sam", "nobody")  # noor has only a thread, and sam only items
 OWNERS = {"t-1": "kofi", "t-2": "kofi", "t-3": "kofi-2", "t-4": "mei", "t-5": "noor", "t-6": "Kofi"}
 OWNERS |= {f"old-{number}": "kofi" for number in range(34)}  # more than 100 checkpoints
@@ -61,24 +62,46 @@ class WatchedStore(InMemoryStore):
 
     def start_watching(self) -> None:
         self.searches: list[tuple[int, int]] = []  # how many items it returned, and its limit
-        self.has_deleted = self.offset_after_delete = False
+        self.pages_with_notes = self.repeats = 0
+        self.latest: object = None
+        self.deleted: PutOp | None = None
+        self.offset_after_delete = False
 
-    def search(self, *args: Any, limit: int = 10, offset: int = 0, **kwargs: Any) -> Any:
-        page = super().search(*args, limit=limit, offset=offset, **kwargs)
-        self.searches.append((len(page), limit))
-        self.offset_after_delete |= self.has_deleted and offset > 0
-        return page
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        ops = list(ops)
+        results = super().batch(ops)
+        for op, result in zip(ops, results, strict=True):
+            if isinstance(op, SearchOp):
+                self._record(op, result)
+            elif isinstance(op, PutOp) and op.value is None:
+                self.deleted = op
+        return results
 
-    def delete(self, namespace: tuple[str, ...], key: str) -> None:
-        self.has_deleted = True
-        super().delete(namespace, key)
+    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
+        return self.batch(ops)
+
+    def _record(self, op: SearchOp, page: Any) -> None:
+        places = [(item.namespace, item.key) for item in page]
+        self.searches.append((len(page), op.limit))
+        self.pages_with_notes += any(namespace == NOTEBOOK for namespace, _ in places)
+        self.offset_after_delete |= self.deleted is not None and op.offset > 0
+        self.repeats = self.repeats + 1 if places and places == self.latest else 1
+        self.latest = places
+        if self.repeats == ENDLESS:
+            since = f"Its `offset` stays at {op.offset}, and you delete nothing."
+            if self.deleted:
+                since = f"Your last delete was of {self.deleted.namespace, self.deleted.key}."
+            raise Wrong(
+                f"I stopped your loop: its search of {op.namespace_prefix} returned the same items "
+                f"{ENDLESS} times, ending with {places[-1]}. {since}"
+            )
 
     def contents(self) -> Contents:
-        return {(i.namespace, i.key): dict(i.value) for i in super().search((), limit=10**9)}
+        items: Any = super().batch([SearchOp((), limit=10**9)])[0]
+        return {(item.namespace, item.key): dict(item.value) for item in items}
 
     def add_notes(self, count: int) -> None:
-        namespace = ("users", "kofi", "notes", "work")
-        self.batch([PutOp(namespace, str(n), {"text": f"Note {n}."}) for n in range(count)])
+        super().batch([PutOp(NOTEBOOK, str(n), {"text": f"Note {n}."}) for n in range(count)])
 
 
 def _agent_with_users() -> tuple[Any, dict[str, list[str]]]:
@@ -143,14 +166,18 @@ def _searches(store: WatchedStore) -> str:
 
 
 def _outgrow_the_limit(store: WatchedStore) -> Iterator[str]:
-    """The users to try. If one search got all of kofi's notes, he comes again with more."""
+    """The users to try. If one search got all of kofi's notes, he comes again with more.
+
+    An answer that went on to fetch them in pages is spared, since its time grows with their square.
+    """
     store.start_watching()
     yield "kofi"
     size, limit = max(store.searches, default=(0, 0))
+    may_be_capped = size >= NOTES and store.pages_with_notes <= 2
     for user in USERS[1:]:
         store.start_watching()
         yield user
-    if size >= NOTES and limit <= LARGEST_LIMIT:
+    if may_be_capped and limit <= LARGEST_LIMIT:
         store.add_notes(limit + 1)
         store.start_watching()
         yield "kofi"

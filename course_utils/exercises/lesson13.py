@@ -117,11 +117,13 @@ def pick_threshold(function: Any) -> str:
         best = min(counts, key=counts.__getitem__)
         if counts[got] > counts[best]:
             refused, let_through = mistakes[got]
-            equal = " A score equal to the threshold is not refused." if got in let_through else ""
+            cause = " A score equal to the threshold is not refused." if got in let_through else ""
+            if got == counts[best] and got not in [*answerable, *unanswerable]:
+                cause = " Did you return the number of mistakes in place of the threshold?"
             raise Wrong(
                 f"{tried} Mistakes with your threshold of {got:g}: {counts[got]}. It refuses "
                 f"{refused or 'none'} of the answerable, and lets through {let_through or 'none'} "
-                f"of the unanswerable.{equal} Mistakes with {best:g}: {counts[best]}."
+                f"of the unanswerable.{cause} Mistakes with {best:g}: {counts[best]}."
             )
     return "It finds the threshold with the fewest mistakes, also when the scores overlap."
 

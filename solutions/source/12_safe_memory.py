@@ -428,8 +428,9 @@ show_table(kept_from(message) for message in MESSAGES)
 
 # %% [markdown]
 # A mended gate keeps the first three as they were typed, and nothing of the last. The starter keeps
-# the model's pieces, and the key. If nothing was quoted, the model never called the tool, and the
-# gate had no say.
+# the model's pieces, and the secret. Two quotes from one sentence save it twice, unless you make the
+# item's key from the sentence. If nothing was quoted, the model never called the tool, and the gate
+# had no say.
 
 # %% [markdown] minutes=7
 # ## Deleted is not yet erased
@@ -486,8 +487,9 @@ def assistant_on_disk() -> Iterator[tuple[Pregel, Path]]:
 # %% [markdown]
 # `traces` counts what is left of a user. Its last column does not ask the database: it searches the
 # raw bytes of the files, as somebody with a copy of the disk would. That includes the `-wal` files,
-# the write-ahead logs in which SQLite records each change first. (Outside a lesson, search a copy:
-# opening a live database's file by hand can drop SQLite's locks on it.)
+# the write-ahead logs in which SQLite records each change first. (Outside a lesson, search a copy,
+# since opening a live database's file by hand can drop SQLite's locks on it. And search for plain
+# words: the store saves JSON, which escapes quotation marks.)
 
 
 # %%

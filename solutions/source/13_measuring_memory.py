@@ -85,6 +85,10 @@ show_table(
 )
 
 # %% [markdown]
+# A `direct` question shares words with its evidence, and a `paraphrase` shares none but the name.
+# A `changed` fact had another answer earlier in the year. For `neighbours`, the evidence is a reply
+# whose subject was named in the turn before.
+#
 # **Recall@k** is the share of a question's evidence that is among the best `k` results. It limits
 # everything that follows, because a model cannot use a turn that it was never shown.
 
@@ -254,8 +258,8 @@ show_recall(
 )
 
 # %% [markdown]
-# Most of the loss is won back. Paraphrases remain the weak column, and that is a job for a better
-# embedding model. The sum of these four signals is our recipe.
+# Most of the loss is won back, but not on paraphrases, where vectors alone did better. Those are a
+# job for a better embedding model. The sum of these four signals is our recipe.
 #
 # The speaker's gain comes from how these questions are worded: nearly all name Noor. A real user
 # says "I", and then this signal adds nothing.

@@ -21,6 +21,7 @@ TestProofs = prove(
                 "needs a comma": edit(
                     '"users", runtime.context.user_id, "files"', "runtime.context.user_id"
                 ),
+                "'Context' object": edit("context.user_id", 'context["user_id"]'),
                 "mei can read it": edit("runtime.context.user_id", '"ana"'),
                 "kofi2 can read it": edit("context.user_id", "context.user_id[:4]"),
                 "thread. The store holds": edit('"files")', "uuid.uuid4().hex)"),
@@ -102,7 +103,8 @@ TestProofs = prove(
             ],
             wrong={
                 "lacks the store": edit("        store=store,\n", ""),
-                "found ['Kofi keeps bees']": edit('"/handbook/AGENTS.md", ', ""),
+                "in ('users', 'kofi', 'files').": edit('"/handbook/AGENTS.md", ', ""),
+                "in ('orgs', 'kofi', 'files')": edit("context.org_id", "context.user_id"),
                 "mei of airfield": edit("rt.context.org_id", '"apiary"'),
                 "changed ['/handbook/AGENTS.md'": edit(', mode="deny"', ""),
                 "changed ['/handbook/pay/new.md']": edit("/handbook/**", "/handbook/*"),
@@ -115,7 +117,7 @@ TestProofs = prove(
                 ),
                 "lacks the checkpointer": edit("        checkpointer=checkpointer,\n", ""),
                 "paused to ask": edit('"deny"', '"interrupt"'),
-                "hives.md, and it is not in": edit("/handbook/**", "/**"),
+                "permission denied for write on /memories/hives.md": edit("/handbook/**", "/**"),
                 "yield.csv, and it is not in": edit(
                     '"/handbook/**"', '"/handbook/**", "/**/*.csv"'
                 ),
@@ -146,7 +148,9 @@ TestProofs = prove(
             ],
             wrong={
                 "system prompt is gone": edit("{request.system_prompt}", ""),
-                "It is stored under the key": edit('"/AGENTS.md"', '"/memories/AGENTS.md"'),
+                'asked for the key "/memories/AGENTS.md"': edit(
+                    '"/AGENTS.md"', '"/memories/AGENTS.md"'
+                ),
                 "a whole dictionary": edit('item.value["content"]', "str(item.value)"),
                 "Between two turns": edit(
                     "@dynamic_prompt",

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support.proofs import Proof, edit, outcome_of, prove
+from course_utils.exercises.lesson12_user_data import NOTES, WatchedStore
+from tests.support.proofs import Proof, edit, outcome_of, prove, source_of
 
 OWN = "load(user) == [text]"
 EACH = "texts.items():\n        assert"
@@ -55,6 +56,11 @@ PROOFS = {
         wrong={
             "saved nothing, and loaded nothing": "def assert_isolated(save, load): return True",
             "failed on the sound memory": "def assert_isolated(save, load): assert False",
+            "It returned False": """
+                def assert_isolated(save, load):
+                    save("ana", "one"), save("anabel", "two")
+                    return load("ana") == ["one"] and load("anabel") == ["two"]
+            """,
             "an empty list": edit(OWN, "set(load(user)) <= {text}"),
             "in place of their own": edit(OWN, "len(load(user)) == 1"),
             "None of your ids": edit('"anabel"', '"mei"'),
@@ -167,6 +173,16 @@ PROOFS = {
         wrong={
             "one full page of 100.": edit("while items", "if items"),
             "one full page of 10000.": edit("while items", "if items", "=100", "=10_000"),
+            "one full page of 1000.": """
+                async def erase_user(store, checkpointer, user):
+                    for item in await store.asearch(("users", user), limit=1000):
+                        await store.adelete(item.namespace, item.key)
+                    for saved in list(checkpointer.list(None, filter={"user_id": user})):
+                        checkpointer.delete_thread(saved.config["configurable"]["thread_id"])
+            """,
+            "last delete was of (('users', 'kofi'), '99')": edit(
+                "item.namespace", '("users", user)'
+            ),
             "`offset` after deleting": edit(
                 ONE_PAGE,
                 "for offset in range(0, 10_000, 100):\n"
@@ -234,6 +250,7 @@ PROOFS = {
         wrong={
             "one full page of 100.": edit("while page", "if page"),
             "one full page of 5000.": edit("while page", "if page", "=100", "=5000"),
+            "`offset` stays at 0": edit(", offset=len(items)", ""),
             "not that user's": edit('("users", user)', '("users",)'),
             "the export has 1.": edit('("users", user)', '("users", user, "memories")'),
             "more than once": edit('"items": items', '"items": items + items[:1]'),
@@ -284,3 +301,28 @@ TestProofs = prove("12", PROOFS)
 def test_an_answer_that_passes_with_a_loss_is_told_so(exercise, attempt, loss):
     assert loss in outcome_of("12", exercise, attempt).message
     assert loss not in outcome_of("12", exercise, edit()).message
+
+
+@pytest.mark.parametrize(
+    ("exercise", "attempt"),
+    [
+        (
+            "export-user",
+            edit("    items = []", "    items = []\n    agent.store.search((), limit=10_000)"),
+        ),
+        ("erase-user", edit("limit=100", "limit=10_000", "in items:", "in items[:5]:")),
+    ],
+    ids=["counts and then pages", "uses little of each page"],
+)
+def test_an_answer_that_searches_often_is_not_given_a_huge_store(exercise, attempt, monkeypatch):
+    added, add_notes = [], WatchedStore.add_notes
+    monkeypatch.setattr(
+        WatchedStore, "add_notes", lambda store, n: (added.append(n), add_notes(store, n))
+    )
+    assert outcome_of("12", exercise, attempt).status == "correct"
+    assert added == [NOTES]
+
+
+def test_the_gates_starter_is_first_shown_a_fault_that_the_task_names():
+    (starter,) = (e.starter for e in source_of("12").lesson.exercises if "gate" in e.id)
+    assert "has a secret" in outcome_of("12", "tighten-write-gate", starter).message

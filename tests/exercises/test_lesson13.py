@@ -98,6 +98,10 @@ PROOFS = {
         ],
         wrong={
             "equal to the threshold": edit("< threshold", "<= threshold", ">= thr", "> thr"),
+            "the number of mistakes in place": edit(
+                "min([*answerable, *unanswerable], key=mistakes)",
+                "min(map(mistakes, answerable + unanswerable))",
+            ),
             "threshold of 0.1: 3": edit("refused + let_through", "(refused, let_through)"),
             "threshold of 99": edit(
                 "refused + let_through",
