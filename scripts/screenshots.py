@@ -43,7 +43,7 @@ def save_picture(course: Course) -> None:
         cell = notebook.cell("playground(")
         chat = cell.locator(".mc-playground")
         chat.get_by_label("User", exact=True).select_option(label="ben")
-        say(chat, "Who is my sister?")
+        say(chat, "When do I swim?")
         say(chat, "My sister is Lena.")
         chat.get_by_role("button", name="Sent to the model").click()
         chat.get_by_text("Tools offered").last.wait_for()
