@@ -130,7 +130,9 @@ def run_or_resume(answer: Any) -> str:
                 )
         if shop.log != steps:
             advice = ""
-            if waiting and f"charge {order}" in shop.log:
+            if waiting and steps and shop.log[: len(steps) + 1] == [*steps, f"charge {order}"]:
+                advice = " It finished the old work, and then ran the request as well."
+            elif waiting and f"charge {order}" in shop.log:
                 advice = " The request was run, though work was unfinished. Which input resumes?"
             elif not waiting and not shop.log and graph.get_state(config).values:
                 advice = " That thread has state, but is any step waiting to run?"
@@ -159,6 +161,9 @@ def run_or_resume(answer: Any) -> str:
     fail_elsewhere("bed", "kofi", "charge")
     tried = "An order for a bed failed in its first step, and my request was for a stool."
     deliver(tried, "stool", "kofi", ["charge bed", "ship bed"])
+    shop.graph().invoke(*arguments("mat", "ravi"), interrupt_before=["ship"], durability="sync")
+    tried = "A worker stopped after charging for a mat and left no error, as a killed one does."
+    deliver(f"{tried} I sent the order again.", "mat", "ravi", ["ship mat"])
     works = "New and finished threads run the request, and a failed one picks up where it stopped."
     if shop.durabilities == {"sync"}:
         return works

@@ -115,7 +115,8 @@ TestProofs = prove(
                     "    with suppress(ConnectionError if unfinished else ()):\n        return",
                 ),
                 "failed in its first step": edit(".tasks", '.next == ("ship",)'),
-                "got ['ship sofa', 'charge sofa', 'ship sofa']": """
+                "left no error": edit("if unfinished", "if any(t.error for t in unfinished)"),
+                "and then ran the request as well": """
                     def run_or_resume(graph, request, config):
                         if graph.get_state(config).next:
                             graph.invoke(None, config)
