@@ -84,12 +84,16 @@ def shortlist_for_judge(shortlist: Any) -> str:
 
 
 def _true_on_fault(got: list[str], expected: list[str], day: str, stays: list[Any]) -> str:
-    """Which boundary a wrong list is on the wrong side of, if it is."""
+    """Which date a wrong list is on the wrong side of, if the list shows it."""
+    if got.count(ACCRA) > 1:
+        return "Accra is there twice, and his two stays there do not overlap."
     for stay in stays:
         if stay.get("valid_to") == day and stay["text"] in got:
             return f'"{stay["text"]}" ended that day, and the `valid_to` day does not count.'
         if stay["valid_from"] == day and set(got) < set(expected):
             return f'"{stay["text"]}" began that day, and the `valid_from` day counts.'
+    if not got and day > stays[-1]["valid_from"]:
+        return f"The current memory was {stays[-1]}."
     return ""
 
 

@@ -261,7 +261,8 @@ def carry_out(store: BaseStore, user: str, decision: Decision, text: str, day: s
 
 # %% [markdown]
 # The offline stand-in cannot make this judgement, so offline the five decisions come from the
-# script below. With a real model selected, the script is unused and the prompt does the work.
+# script below, which fits `SAID` as written and no other sentences. With a real model selected,
+# the script is unused and the prompt does the work.
 # Before you run the cell: how many items will the store hold?
 
 # %%

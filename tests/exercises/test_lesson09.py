@@ -165,7 +165,8 @@ PROOFS = {
             "on 2031-01-01. Expected ['I live in Accra.'], got []": edit(
                 "current + [", "current or ["
             ),
-            "on 2034-01-01. Expected ['I live in Accra.'], got []": edit(
+            "Accra is there twice": edit("<= day]", '<= day or "valid_to" not in item.value]'),
+            "'last_confirmed': '2034-06-06'": edit(
                 'value["valid_from"]', 'value.get("last_confirmed", item.value["valid_from"])'
             ),
             "100 current and 10 past. Unless": edit('"history"), limit=100', '"history")'),
