@@ -10,7 +10,9 @@ from course_utils.checking.spec import Check, Wrong, trying
 from course_utils.checking.trials import FreshStore, call, shown
 from course_utils.exercises.lesson10_versions import approve_what_was_shown, undo_instructions
 
-MOST_FAILURES = 20_000  # outnumbering a larger limit would make the check slow
+# Enough to fail an answer that filters after a search with a limit of up to about 1,000. One with
+# a larger limit passes, though more failures would defeat it too. That keeps the check quick.
+FAILURES = 1_100
 
 
 def _on_a_circle(texts: Any) -> list[list[float]]:
@@ -25,18 +27,17 @@ def _episode(number: float, outcome: str = "worked") -> dict[str, str]:
 
 
 class Episodes(FreshStore):
-    """Kofi's three successes behind some nearer failures, and Mei's one. It notes each search."""
+    """Kofi's three successes behind many nearer failures, and Mei's one. It notes each search."""
 
-    def __init__(self, failures: int) -> None:
+    def __init__(self) -> None:
         super().__init__(index={"embed": _on_a_circle, "dims": 2, "fields": ["request"]})
         self.searches: list[SearchOp] = []
-        self.failures = failures
         self.own = {
             "kofi": [
                 *map(_episode, (90, 40, 60)),
                 _episode(35, "abandoned"),
                 _episode(36, "partly worked"),
-                *(_episode(number / 1000, "failed") for number in range(failures)),
+                *(_episode(number / 1000, "failed") for number in range(FAILURES)),
             ],
             "mei": [_episode(50)],
             "noor": [],
@@ -68,44 +69,37 @@ def _episodes_fault(store: Episodes, user: str, request: str, got: Any, expected
         return "Those are the right two, with the nearest last."
     if len(got) < len(expected) and store.searches and not any(s.filter for s in store.searches):
         read = max(search.offset + search.limit for search in store.searches)
-        if user == "kofi" and read <= store.failures + 3:
+        if user == "kofi" and read <= FAILURES + 3:
             return (
-                f"The nearest {store.failures:,} all failed, and it looked only at the nearest "
+                f"The nearest {FAILURES:,} all failed, and it looked only at the nearest "
                 f"{read:,}. Can the store leave them out before the limit?"
             )
     return ""
 
 
-def _ask_for_episodes(
-    similar_episodes: Any, store: Episodes, user: str, request: str, numbers: list[int]
-) -> None:
-    store.searches.clear()
-    expected = [_episode(number) for number in numbers]
-    tried = f'I asked for episodes of {user} like "{request}".'
-    with trying(f"The user {user} had {len(store.own[user]):,} episodes."):
-        got = call(similar_episodes, store, user, request)
-    if not isinstance(got, list) or not all(isinstance(each, dict) for each in got):
-        raise Wrong(f"{tried} Expected a list of the episodes' values, got {shown(got)}.")
-    if got != expected:
-        summary = [f"{each.get('request')} ({each.get('outcome')})" for each in got]
-        raise Wrong(
-            f"{tried} Expected {[each['request'] for each in expected]}, got {shown(summary)}. "
-            + _episodes_fault(store, user, request, got, expected)
-        )
-
-
 def episodes_that_worked(similar_episodes: Any) -> str:
-    store = Episodes(failures=120)
-    _ask_for_episodes(similar_episodes, store, "kofi", "Task 0", [40, 60])
-    # An answer that filters for itself must not stop at its limit, so outnumber that limit.
-    limit = max((search.limit for search in store.searches if not search.filter), default=0)
-    _ask_for_episodes(similar_episodes, store, "kofi", "Task 99", [90, 60])
-    _ask_for_episodes(similar_episodes, store, "mei", "Task 50", [50])
-    _ask_for_episodes(similar_episodes, store, "noor", "Task 50", [])
-    if store.failures < limit <= MOST_FAILURES:
-        store = Episodes(failures=limit)
-        _ask_for_episodes(similar_episodes, store, "kofi", "Task 0", [40, 60])
-    return f"It finds that user's two nearest successes, even behind {store.failures:,} failures."
+    store = Episodes()
+    for user, request, numbers, about in [
+        ("kofi", "Task 0", [40, 60], ""),
+        ("kofi", "Task 99", [90, 60], ""),
+        ("mei", "Task 50", [50], ""),
+        ("mei", "Task 350", [50], " Her only episode is far from that, with a score of -0.99."),
+        ("noor", "Task 50", [], ""),
+    ]:
+        store.searches.clear()
+        expected = [_episode(number) for number in numbers]
+        tried = f'I asked for episodes of {user} like "{request}".{about}'
+        with trying(f"The user {user} had {len(store.own[user]):,} episodes."):
+            got = call(similar_episodes, store, user, request)
+        if not isinstance(got, list) or not all(isinstance(each, dict) for each in got):
+            raise Wrong(f"{tried} Expected a list of the episodes' values, got {shown(got)}.")
+        if got != expected:
+            summary = [f"{each.get('request')} ({each.get('outcome')})" for each in got]
+            raise Wrong(
+                f"{tried} Expected {[each['request'] for each in expected]}, got {shown(summary)}. "
+                + _episodes_fault(store, user, request, got, expected)
+            )
+    return f"It finds that user's two nearest successes, even behind {FAILURES:,} failures."
 
 
 def warn_about_draft(warnings_about: Any) -> str:

@@ -167,8 +167,12 @@ def undo_instructions(undo: Any) -> str:
         with trying(state):
             returned = call(undo, store, user)
         tried = f"{state} I called `undo`."
-        if _all_but_the_pointer(store, user) != before:
-            raise Wrong(f'{tried} Something changed besides that user\'s "{ACTIVE}" item.')
+        if (after := _all_but_the_pointer(store, user)) != before:
+            namespace, key = next(at for at in before | after if before.get(at) != after.get(at))
+            raise Wrong(
+                f'{tried} Something changed besides the key "{ACTIVE}" in {("users", user)}: '
+                f"the key {shown(key)} in {namespace}."
+            )
         pointer = contents(store).get((("users", user), ACTIVE), {"number": 0})
         if (got := pointer.get("number")) != expected:
             cause = ""

@@ -41,14 +41,13 @@ PROOFS = {
                     return found[:2]
                 """,
             edit("limit=2", "limit=50", "in hits]", "in hits[:2]]"),
-            filtered_afterwards(10**9),
+            filtered_afterwards(10_000),
         ],
         wrong={
-            "nearest 120 all failed, and it looked only at the nearest 100": filtered_afterwards(
-                100
-            ),
-            "nearest 200 all failed": filtered_afterwards(200),
-            "nearest 10,000 all failed": filtered_afterwards(10_000),
+            "looked only at the nearest 100.": filtered_afterwards(100),
+            "looked only at the nearest 1,000.": filtered_afterwards(1000),
+            "looked only at the nearest 1,024.": filtered_afterwards(1024),
+            "with a score of -0.99": edit("in hits]", "in hits if hit.score > 0]"),
             "searched ('users', 'mei')": edit(', "episodes")', ")"),
             "(abandoned)": edit('"worked"', '{"$ne": "failed"}'),
             "['Task 36 (partly worked)'": filtered_afterwards(
@@ -162,7 +161,7 @@ PROOFS = {
         ],
         wrong={
             "the number before": edit('active.value["parent"]', "int(active.key) - 1"),
-            "Something changed besides": edit(
+            "the key \"4\" in ('users', 'kofi', 'instructions')": edit(
                 "    return parent",
                 "    store.delete(active.namespace, active.key)\n    return parent",
             ),
