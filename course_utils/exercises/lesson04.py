@@ -1,5 +1,6 @@
 """Checks and hints for lesson 04: writing memory from tools."""
 
+import re
 from typing import Any
 
 from course_utils.checking.spec import Check, Wrong, trying
@@ -11,7 +12,7 @@ from course_utils.checking.trials import (
     shown,
     store_with,
 )
-from course_utils.exercises.wording import require_words
+from course_utils.exercises.wording import NO_WORDS, require_words
 
 MANY = 101  # more facts than a `search` with the default limit or a round 100 returns
 
@@ -207,9 +208,11 @@ def list_keys_on_miss(recall_or_list: Any) -> str:
         if len(named) < len(mine):
             limit = " That is the default limit of `search`." if len(named) == 10 else ""
             raise Wrong(f"{tried} Expected all {len(mine)} keys, and found {len(named)}.{limit}")
-        for each in mine:
-            got = got.replace(each, "")
-        require_words(got, f"{tried} Leave the keys aside.", "a sentence that says it is a miss")
+        a_key = "|".join(place[1] for place in items)
+        if re.search(f"(?:{a_key}){{2}}", got):
+            raise Wrong(f"{tried} The keys run together, so the model cannot tell them apart.")
+        if NO_WORDS.fullmatch(re.sub(a_key, "", got)):
+            raise Wrong(f"{tried} The model could take that for the value. Say that it is a miss.")
     return "A hit returns the value, and a miss names all of that user's keys and nobody else's."
 
 

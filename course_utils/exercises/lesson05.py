@@ -86,7 +86,10 @@ def _try_recipe_store(make_recipe_store: Any, length: int) -> None:
         store.put(("recipes",), "pie", recipe)
         saved = set(embedded)
         hit = store.search(("recipes",), query="pie")[0]
-    fields = f"`fields` is {shown(store.index_config.get('fields'))}."
+    named = store.index_config.get("fields")
+    fields = f"`fields` is {shown(named)}."
+    if isinstance(named, str):
+        fields += " It has to be a list, even for one field."
     if hit.score is None:
         raise Wrong(f"{tried} It has no score, so nothing in it was embedded. {fields}")
     if not saved:
@@ -131,6 +134,7 @@ def score_threshold(relevant: Any) -> str:
             store.put(memories_of(user), str(number), {"text": text})
     store.put(memories_of("noor"), "pin", {"text": UNSCORED}, index=False)
     store.put(("users", "kofi", "drafts"), "song", {"text": DRAFT})
+    unusual = {"noor": "One of noor's memories has no score.", "tomas": "Tomas has no memories."}
 
     for user, query, threshold in [
         ("kofi", MUSIC, 0.3),
@@ -145,10 +149,9 @@ def score_threshold(relevant: Any) -> str:
     ]:
         scores = store.scores(user, query)
         expected = [text for text in scores if scores[text] >= threshold][:3]
-        held = {"noor": " One of her memories has no score.", "tomas": " He has no memories."}
-        tried = f'I asked "{query}" as {user}, with the threshold {threshold:.3f}.'
-        tried += held.get(user, "")
-        with trying(held.get(user, "").strip()):
+        held = unusual.get(user, "")
+        tried = f'{held} I asked "{query}" as {user}, with the threshold {threshold:.3f}.'.lstrip()
+        with trying(held):
             got = call(relevant, store, user, query, threshold)
         if not isinstance(got, list) or not all(isinstance(text, str) for text in got):
             raise Wrong(f"{tried} Expected a list of strings, got {shown(got)}.")
@@ -162,7 +165,7 @@ def search_by_meaning(save_memory: Any, search_memories: Any) -> str:
     save, search = ToolTrial(save_memory, "text"), ToolTrial(search_memories, "query")
     refuse_builtin_hash(save_memory)
     store = MemoryStore()
-    saves = [("kofi", KOFI), ("mei", MEI), ("noor", ["I like silence"]), ("tomas", ALIKE * 2)]
+    saves = [("kofi", KOFI), ("mei", MEI), ("noor", ["I like silence"] * 2), ("tomas", ALIKE * 2)]
     for user, texts in saves:
         for text in texts:
             with saving(store, user, [text]) as tried:
@@ -222,7 +225,7 @@ CHECKS = {
         hints=(
             "A fixed key replaces too much, and a random one never replaces. What is the same "
             "exactly when two texts are the same?",
-            "Make the key from the text: the text itself, or a digest of it. The search is the "
+            "Make the key from the text: the text itself, or a hash of it. The search is the "
             "one from the last exercise, on `runtime.store` and with no threshold.",
             'The shape:\n\n    # save_memory\n    runtime.store.put(..., ..., {"text": text})\n'
             '    return "Saved."\n    # search_memories\n'

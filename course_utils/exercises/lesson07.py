@@ -50,6 +50,15 @@ def _store_with_pins() -> FreshStore:
     return store
 
 
+def _why_unset(graph: Any, thread: str) -> str:
+    """Why `answer` was handed no `memories`, where the graph shows it."""
+    if "memories" not in graph.builder.schemas[graph.builder.state_schema]:
+        return " The state class that you gave `StateGraph` has no such field."
+    if graph.get_state({"configurable": {"thread_id": thread}}).values.get("memories") is not None:
+        return " It was set later in the turn, so `answer` did not wait for your node."
+    return ""
+
+
 def pinned_memories(make_graph: Any) -> str:
     store, checkpointer = _store_with_pins(), InMemorySaver()
     seen: list[Any] = []
@@ -80,6 +89,7 @@ def pinned_memories(make_graph: Any) -> str:
         if not isinstance(got := seen[0], list) or not all(isinstance(each, str) for each in got):
             raise Wrong(
                 f"{tried} When `answer` ran, `memories` was {shown(got)}. Expected a list of texts."
+                + (_why_unset(graph, user) if got is None else "")
             )
         for fault, texts in [
             ("These pinned memories did not arrive", [t for t in pinned if t not in got]),
@@ -218,7 +228,7 @@ CHECKS = {
             "    closest = runtime.store.search(..., query=..., limit=...)\n"
             '    return {"memories": ...}\n    # below it\n'
             "    builder = StateGraph(State, context_schema=Context)\n"
-            "    ...  # two nodes, two edges\n    return builder.compile(...)",
+            "    ...  # two nodes, and their edges\n    return builder.compile(...)",
         ),
     ),
     "lasting-fact-keys": Check(

@@ -202,7 +202,8 @@ TestProofs = prove(
                     'return " ".join(i.value["value"] for i in runtime.store.search(namespace))',
                 ),
                 'Saved keys: gecko_name, home_town.". Expected "Cusco"': edit(HIT, "pass"),
-                "says it is a miss": edit(
+                "run together": edit("', '.join", "''.join"),
+                "Say that it is a miss": edit(
                     "Nothing is saved under {key}. Saved keys: ", "", "'none'}.", "'none'}"
                 ),
             },

@@ -20,7 +20,7 @@ TestProofs = prove(
             ],
             wrong={
                 "nothing in it was embedded. `fields` is ['text']": edit('"dish"', '"text"'),
-                '`fields` is "dish"': edit('["dish"]', '"dish"'),
+                '"dish". It has to be a list': edit('["dish"]', '"dish"'),
                 "`fields` is None": edit(', "fields": ["dish"]', ""),
                 "got ['Plum pie', 'kofi']": edit('"dish"', '"dish", "added_by"'),
                 "got ['kofi']": edit('"dish"', '"added_by"'),
@@ -60,7 +60,7 @@ TestProofs = prove(
                 ),
                 "not the text of a memory": edit('hit.value["text"]', "hit.key"),
                 "list of strings, got None": edit("threshold]", "threshold] or None"),
-                "has no score. I called": edit("hit.score is not None and ", ""),
+                "noor's memories has no score. I called": edit("hit.score is not None and ", ""),
             },
         ),
         "search-by-meaning": Proof(
@@ -81,7 +81,7 @@ TestProofs = prove(
                 'erased "住在北京"': edit("text.encode()", 'text.encode("ascii", "ignore")'),
                 'erased "Codes in C"': edit(KEY, '"".join(filter(str.isalnum, text))'),
                 "Python's `hash`": edit(KEY, "str(hash(text))"),
-                "stored twice": edit(KEY, '__import__("uuid").uuid4().hex'),
+                '"I like silence" is stored twice': edit(KEY, '__import__("uuid").uuid4().hex'),
                 "wrote {'memory':": edit('{"text": text}', '{"memory": text}'),
                 "in ('memories',)": edit(MINE, '("memories",)'),
                 "in ('users', 'kofi').": edit(', "memories")', ")"),

@@ -58,7 +58,9 @@ TestProofs = prove(
                     "    return builder",
                     '    builder.add_edge(START, "answer")\n    return builder',
                 ),
-                "`memories` was None": edit('("retrieve", "answer")', '(START, "answer")'),
+                "did not wait for your node": edit('("retrieve", "answer")', '(START, "answer")'),
+                "has no such field": edit("StateGraph(State", "StateGraph(MessagesState"),
+                "`memories` was None": edit('{"memories":', '{"memory":'),
                 "not arrive: ['Is colour-blind']": edit("runtime.context.user_id", '"kofi"'),
                 "pinned memories did not arrive: ['Takes insulin'": edit(
                     "pinned + closest", "closest"
