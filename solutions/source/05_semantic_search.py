@@ -239,8 +239,8 @@ for fields in ({}, {"fields": ["content"]}, {"fields": ["text"]}):
 # %% [markdown]
 # With no `fields`, the whole value is embedded as JSON, bookkeeping and all, and the car wins
 # because of where it was mentioned. With a field that does not exist, nothing is embedded and
-# there are no scores. Neither raises an error, so test a new index with a question whose answer
-# you know.
+# there are no scores. With the missing index, that makes three mistakes that raise no error, so
+# test a new index with a question whose answer you know.
 
 # %% [markdown] exercise="index-the-field" minutes=5 bug=true
 # ### An index copied from another project
@@ -409,6 +409,9 @@ check("search-by-meaning", save_memory, search_memories)
 
 # %% [markdown]
 # Try your tools in the chat: tell it a few facts in your own words, press **New thread** and ask.
+# If you move Ana from one city to another, both stay: unlike the key `city`, these keys cannot
+# tell that a fact has changed. Lesson 09 mends that.
+#
 # `index_config()` writes the index dictionary for you, with `dims` measured, and we use it from
 # now on.
 

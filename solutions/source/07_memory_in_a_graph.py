@@ -255,7 +255,8 @@ extract_facts(reader, "Sorry, just off another night shift, and the cat is yelli
 #
 # Here is `save` as tutorials often write it. It reads only the user's latest message: the
 # assistant's reply may be wrong, and should not come back tomorrow as a fact. `add_sequence` adds
-# several nodes with the edges between them, and names each after its function.
+# several nodes with the edges between them, and names each after its function. The edge to `END`
+# can be left out: a turn ends when no node is left to run.
 #
 # Ana gives two facts on Monday and one on Tuesday. How many does the store hold?
 
