@@ -26,6 +26,7 @@ _HOMES = {
     "show_hits": "views.tables",
     "show_steps": "views.steps",
     "bar_chart": "views.charts",
+    "show_figure": "views.charts",
     "playground": "views.playground",
     "explore_store": "views.explorer",
     "search_lab": "views.search_lab",

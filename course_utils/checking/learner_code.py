@@ -49,10 +49,7 @@ def outside_values(answers: Sequence[Any]) -> Iterator[tuple[str, Any]]:
 
 def learner_frame(error: BaseException) -> traceback.FrameSummary | None:
     """The last line of the learner's that ran before the error."""
-    return last_own_line(traceback.extract_tb(error.__traceback__))
-
-
-def last_own_line(frames: traceback.StackSummary) -> traceback.FrameSummary | None:
+    frames = traceback.extract_tb(error.__traceback__)
     return next((frame for frame in reversed(frames) if is_learners(frame.filename)), None)
 
 

@@ -126,8 +126,8 @@ class ToolTrial:
         if set(offered) != set(arguments):
             raise Wrong(
                 f"The model should fill in {_listed(arguments)} for `{tool.name}`, but it is "
-                f"asked for {_listed(offered)}. Only a parameter annotated "
-                "`ToolRuntime[Context]` is hidden from it."
+                f"asked for {_listed(offered)}. Only a parameter annotated `ToolRuntime[...]` is "
+                "hidden from it."
             )
         self.tool = tool
         builder = StateGraph(MessagesState)
@@ -203,7 +203,8 @@ def say(agent: Any, text: str, *, user: str, thread: str) -> str:
 def shown(value: Any) -> str:
     """A value as a check's message quotes it: short, and with no memory address."""
     if not isinstance(value, PLAIN):
-        return f"a `{type(value).__name__}`"
+        name = type(value).__name__
+        return f"{'an' if name[0] in 'AEIOaeio' else 'a'} `{name}`"
     text = f'"{value}"' if isinstance(value, str) else repr(value)
     return text if len(text) <= 200 else f"{text[:200]}..."
 

@@ -3,20 +3,19 @@
 import asyncio
 import gc
 import inspect
-import sys
 import threading
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, wait
-from traceback import FrameSummary, extract_stack
+from traceback import FrameSummary
 
 import psutil
 from langsmith import tracing_context
 
-from course_utils.checking.learner_code import is_learners, last_own_line
+from course_utils.checking.learner_code import is_learners
 from course_utils.checking.spec import being_tried
 from course_utils.settings import defaults_only
-from course_utils.stopping import Stopped, stop_threads, uncatchable
+from course_utils.stopping import Stopped, stack_of, stop_threads, uncatchable
 
 MEGABYTES = 500  # what a check may add to the kernel, the libraries that it imports included
 POLL_SECONDS = 0.02
@@ -102,11 +101,10 @@ def _stop(thread: threading.Thread, earlier: set[threading.Thread]) -> bool:
 
 def _in_learners_code(earlier: set[threading.Thread]) -> dict[threading.Thread, FrameSummary]:
     """The check's threads that are inside an answer, the oldest first, each with its line."""
-    frames = sys._current_frames()
     return {
-        thread: line
+        thread: FrameSummary(frame.f_code.co_filename, frame.f_lineno, frame.f_code.co_name)
         for thread in threading.enumerate()
         if thread not in earlier
-        and thread.ident in frames
-        and (line := last_own_line(extract_stack(frames[thread.ident])))
+        for frame in reversed(stack_of(thread))  # so that the innermost stays
+        if is_learners(frame.f_code.co_filename)
     }

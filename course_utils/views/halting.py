@@ -1,10 +1,8 @@
 """Run one piece of work so that it can be stopped, on whichever threads it has spread to."""
 
 import asyncio
-import gc
 import re
 import signal
-import sys
 import threading
 import time
 from collections.abc import Awaitable, Callable, Iterator
@@ -12,12 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import Context, ContextVar, copy_context
 from functools import partial
-from traceback import walk_stack
 from types import FrameType
 from typing import Any
 
 from course_utils.checking.learner_code import is_learners
-from course_utils.stopping import Stopped, stop_threads, uncatchable
+from course_utils.stopping import Stopped, reading_frames, stack_of, stop_threads, uncatchable
 
 POLL_SECONDS = 0.02
 UNWIND_SECONDS = 0.5  # how long stopped code gets for its `finally` blocks
@@ -125,35 +122,16 @@ class Stoppable:
 
     def _jobs(self) -> dict[threading.Thread, FrameType]:
         """The threads that are doing this work now, each with the frame where its share began."""
-        with _reading_frames():
+        with reading_frames():
             return {
                 thread: frame
                 for thread in threading.enumerate()
-                for frame in _stack(thread)
+                for frame in stack_of(thread)
                 if _owner_of(frame) is self
             }
 
 
 _LOOP_STEP = asyncio.Handle._run.__code__
-_reading = threading.Lock()
-
-
-@contextmanager
-def _reading_frames() -> Iterator[None]:
-    """Python 3.11 may collect garbage inside `f_back`, and return a frame that is gone."""
-    with _reading:
-        was_on = gc.isenabled()
-        gc.disable()
-        try:
-            yield
-        finally:
-            if was_on:
-                gc.enable()
-
-
-def _stack(thread: threading.Thread) -> list[FrameType]:
-    top = sys._current_frames().get(thread.ident or 0)
-    return [frame for frame, _ in walk_stack(top)] if top else []
 
 
 def _owner_of(frame: FrameType) -> Stoppable | None:
@@ -174,15 +152,11 @@ def _owner_of(frame: FrameType) -> Stoppable | None:
 
 def _can_stop(thread: threading.Thread, job: FrameType, careful: bool) -> bool:
     """Whether a thread is still in a job, and at a place where an exception does no harm."""
-    with _reading_frames():
-        stack = _stack(thread)
+    stack = stack_of(thread)
     inside = stack[: stack.index(job)] if job in stack else []
     modules = [frame.f_globals.get("__name__", "") for frame in inside]
     # A thread that only waits for the others ends by itself when they do.
     if all(map(MACHINERY.match, modules)):
-        return False
-    # Python would hand the exception to the thread that is being started, and lock every pool.
-    if any(frame.f_code is threading.Thread.start.__code__ for frame in inside):
         return False
     # Stopped while it enters or leaves a `with` block, SqliteStore never ends its transaction.
     return not (careful and "contextlib" in modules)
