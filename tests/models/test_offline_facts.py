@@ -186,3 +186,46 @@ def test_a_writer_for_one_topic_gets_nothing_else():
         [],
         "I found no way to save this: You like pizza. It does not fit add_allergy.",
     )
+
+
+def test_a_second_sibling_joins_the_first():
+    reply = Shelf(reader=RECALL_ALL).say("My sister is Wen.", "My sister is Uma.", "My sisters?")
+    assert "Wen" in reply and "Uma" in reply
+
+
+@pytest.mark.parametrize("text", ["I love you", "I think you are wrong"])
+def test_a_sentence_about_the_assistant_is_quoted_and_not_turned_round(text):
+    shelf = Shelf(reader=RECALL_ALL)
+    assert shelf.say(text) == f'Saved. You said "{text}".'
+    assert shelf.say("What do you know about me?") == f'You said "{text}".'
+
+
+def test_one_of_several_is_forgotten_in_other_words():
+    shelf = Shelf(reader=RECALL_ALL)
+    shelf.say("I'm allergic to eggs.", "I'm allergic to soy.", "Forget my egg allergy")
+    assert shelf == {"allergy_soy": "soy"}
+
+
+def test_a_job_is_a_better_guess_at_a_workplace_than_another_trait():
+    told = ("I am a keen birder.", "I work as a porter at a hotel.")
+    reply = Shelf(reader=RECALL_ALL).say(*told, "Where do I work?")
+    assert "hotel" in reply and "birder" not in reply
+
+
+def test_a_favourite_is_also_looked_for_under_its_plain_key():
+    shelf = Shelf("No preference is saved.")
+    shelf["pillow"] = "firm"
+    assert "firm" in shelf.say("Which pillow do I prefer?")
+
+
+@pytest.mark.parametrize(
+    ("name", "description", "argument", "is_used"),
+    [
+        ("annotate", "Attach a detail to the client's dossier.", "detail", True),
+        ("escalate", "Escalate the customer's problem to a human.", "details", False),
+    ],
+)
+def test_a_tool_for_one_detail_about_a_person_is_a_writer(name, description, argument, is_used):
+    calls, reply = play("I live in Graz.", [schema(name, description, **{argument: str})])
+    assert bool(calls) is is_used
+    assert (f"I can't tell that {name}" in reply) is not is_used

@@ -43,13 +43,13 @@ ADVERB = r"(?:really|also|now|just|still|currently|actually|recently|originally|
 PREPOSITION = r"(?:in|on|at|to|for|with|from|by|under|near|since|as|of)"
 VERBS = "live|work|like|love|enjoy|prefer|hate|dislike|speak|drive|own|play|use|want|need|eat|drink"
 FIRST_PERSON = re.compile(r"\b(?:i|i'?m|ive|my|me|mine|we|our)\b", re.I)
-
-_YOU = {
+YOU = re.compile(r"\byou(?:rs?)?\b")
+_SWAPS = {
     "i am": "you are", "i was": "you were", "i'm": "you're", "im": "you're", "ive": "you've",
     "i": "you", "we": "you", "me": "you", "my": "your", "our": "your", "mine": "yours",
     "myself": "yourself", "and am": "and are",
 }  # fmt: skip
-_ME = re.compile(rf"(?<![\w@./-])(?:{'|'.join(_YOU)})(?![\w@/-]|\.\w)", re.I)
+_ME = re.compile(rf"(?<![\w@./-])(?:{'|'.join(_SWAPS)})(?![\w@/-]|\.\w)", re.I)
 
 
 def slug(text: str) -> str:
@@ -82,7 +82,7 @@ def parse(sentence: str) -> list[Fact]:
         is_same = taken.topic and (taken.key != taken.topic or re.search("longer|more$", sentence))
         return [replace(whole, key=taken.key) if is_same else whole]
     key, value = _key_and_value(_plain(sentence))
-    if not key or not value or not _could_be(key, value, sentence):
+    if not key or not value or YOU.search(value) or not _could_be(key, value, sentence):
         return [whole]
     if key == "city" and value[0].isdigit():
         key = "address"
@@ -90,7 +90,7 @@ def parse(sentence: str) -> list[Fact]:
     sort = sort_of(content(value)[0]) if len(content(value)) == 1 else ""
     if key == "plays" and not (key := sort):
         return [whole]
-    if topic in (*TASTES, "plays", *SEVERAL) or kinds(key) & {"pet", "child"}:
+    if topic in (*TASTES, "plays", *SEVERAL) or kinds(key) & {"pet", "child", "sibling"}:
         # People have several of these, so each gets a key of its own.
         shared = f"favourite_{sort}" if key == "likes" and sort else "" if key in TASTES else key
         key = "_".join([key, *content(value)[:7]])
@@ -221,10 +221,10 @@ def say(fact: Fact) -> str:
     def swap(found: re.Match[str]) -> str:
         # A capital inside the value belongs to a title or a name: "Call Me Maybe".
         is_title = found.start() > 0 and found[0][0] in "MWO" and not fact.sentence.isupper()
-        return found[0] if is_title else _YOU.get(found[0].lower(), found[0])
+        return found[0] if is_title else _SWAPS.get(found[0].lower(), found[0])
 
-    if fact.quote:
-        return fact.quote
+    if fact.quote or (fact.value == fact.sentence and not fact.source and YOU.search(fact.value)):
+        return fact.quote or f'You said "{fact.sentence}".'  # not "You love you"
     text = fact.sentence if fact.source else _ME.sub(swap, fact.sentence)
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "。")) else ".")
 

@@ -49,8 +49,8 @@ def score(asked: Question, fact: Fact) -> float:
     if found:
         return 0.05 + bonus + 0.8 * len(found) / (len(telling) - len(asked.focus & {*lacking}) / 2)
     is_hinted = any(re.search(HINTS[each], fact.sentence, re.I) for each in needed & {*HINTS})
-    if is_hinted and len(lacking) == 1 and not unasked:
-        return 0.1
+    if is_hinted and len(lacking) == 1 and {*unasked} <= {*HINTS}:
+        return 0.1 + 0.05 * bool(unasked)  # a job says more about an employer than "I am a ..."
     is_vague = all(map(is_general, hit))
     if not hit or (unasked and is_vague):  # my name is not my street's name
         return 0

@@ -82,6 +82,5 @@ def key_to_try(asked: Question) -> str:
         return key_for(" ".join(["favourite", *words])) if words else "likes"
     if sort and not people and "play" in words:
         return sort
-    if frames:
-        return "_".join([*people, max(reversed(frames), key=lambda key: key in words)])
-    return "_".join(words[:6])
+    frame = max(reversed(frames), key=lambda key: key in words, default="")
+    return "_".join([*people, frame] if frame else words[:6])

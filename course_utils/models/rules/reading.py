@@ -7,7 +7,7 @@ from langchain_core.messages import ToolMessage
 from course_utils.models.rules.arguments import category, lookup_field
 from course_utils.models.rules.evidence import HEADING
 from course_utils.models.rules.facts import FIRST_PERSON, may_be_a_name, recite
-from course_utils.models.rules.listings import listed_keys
+from course_utils.models.rules.listings import is_miss, listed_keys
 from course_utils.models.rules.matching import SURE, best, closest_keys
 from course_utils.models.rules.questions import Question, key_to_try
 from course_utils.models.rules.toolbox import Tool
@@ -71,18 +71,19 @@ def _look_up(turn: Turn, asked: Question) -> list[tuple[Tool, dict, ToolMessage]
         found = [fact for lookup in lookups for fact in turn.facts_in(*lookup)]
         return best(asked, [fact for fact in found if not fact.quote])[1] >= SURE
 
-    def rank(tool: Tool) -> tuple[int, bool]:
-        takes_a_key = bool(lookup_field(tool)[0])
-        return tool.suits(" ".join(asked.words)), takes_a_key != asked.about_everything
-
-    readers = turn.having("read")
-    top = max(map(rank, readers), default=None)
-    for group in ([t for t in readers if rank(t) == top], [t for t in readers if rank(t) != top]):
+    readers, about = turn.having("read"), " ".join(asked.words)
+    ranks = [(t.suits(about), bool(lookup_field(t)[0]) != asked.about_everything) for t in readers]
+    likeliest = [tool for tool, rank in zip(readers, ranks, strict=True) if rank == max(ranks)]
+    for group in (likeliest, [tool for tool in readers if tool not in likeliest]):
         if answered([(tool, args) for tool in group for args in _arguments(tool, asked)]):
             return lookups
 
     keyed = [tool for tool in readers if lookup_field(tool)[1] in ("key", "category")]
     for tool, args, result in [*lookups]:
+        bare = {name: str(key).removeprefix("favourite_") for name, key in args.items()}
+        if bare != args and is_miss(result.text) and ":" not in result.text:
+            lookups.remove((tool, args, result))
+            answered([(tool, bare)])  # "Which seat do I prefer?" may be under "seat"
         told = turn.facts_in(tool, args, result)  # a list of keys looks like a value with a colon
         is_list = tool in keyed and all(fact.quote and ":" in fact.value for fact in told)
         if keyed and (tool.lists_keys or is_list):

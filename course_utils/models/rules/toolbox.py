@@ -93,7 +93,9 @@ def _role(name: str, description: str, arguments: Schema) -> str:
         re.search(ANYTHING, inputs) or (action and is_shaped) or (is_memory and inputs in summary)
     )
     signs = 2 * is_memory + keeps + bool(action) + is_personal + bool(takes_it)
-    return "write" if signs + bool(re.search(r". value", inputs)) > 2 else "unsure"
+    return (
+        "write" if signs + bool(re.search(r". value|\b(?:detail|fact)\b", inputs)) > 2 else "unsure"
+    )
 
 
 def simplify(schema: Any, root: Schema, depth: int = 0) -> Schema:

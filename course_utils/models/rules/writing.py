@@ -133,14 +133,14 @@ def forget(turn: Turn, text: str) -> str:
     key = text if role == "query" else stated.key if is_statement else key_to_try(asked)
     key = stated.shared if role == "key" and _held(turn, stated) == [stated.value] else key
     results, keys = turn.run([(tool, {name: key} if name else {})]), [key]
-    if role == "key" and not is_statement and parse(f"my {key} is X")[0].shared:  # one of several
+    several = not is_statement and parse(f"my {key} is X")[0].shared
+    if role == "key" and (several or is_miss(results[0].text)):
         listing, found = _look(turn, key, read_all=True)
-        listed = listed_keys(results[0].text) + listed_keys(listing) + [f.key for f in found]
-        keys = [each for each in dict.fromkeys(listed) if re.fullmatch(rf"{key}_\w+", each)] or keys
-    elif role == "key" and is_miss(results[0].text):
+        listed = [*listed_keys(results[0].text), *listed_keys(listing), *(f.key for f in found)]
+        own = [each for each in listed if several and each.startswith(f"{key}_")]
         # Deleting is for good, so a guess or a tie is not close enough.
-        close = closest_keys(asked, listed_keys(results[0].text), sure=True)
-        keys = close if len(close) == 1 else keys
+        close = {*closest_keys(asked, listed, sure=True)} if not several else set()
+        keys = [*dict.fromkeys(own)] or ([*close] if len(close) == 1 else keys)
     results = results if keys == [key] else turn.run([(tool, {name: each}) for each in keys])
     what = " and ".join(f'"{each}"' for each in keys) if name else "everything"
     said = " ".join(dict.fromkeys(map(relay, results)))
