@@ -21,7 +21,7 @@ from course_utils.views.failure import root_cause
 
 # What an answer must be handed, not take from the notebook: a check brings its own.
 BORROWED: tuple[tuple[type, str, str], ...] = (
-    (BaseStore, "store", "Use the one that your code is given: an argument, or `runtime.store`."),
+    (BaseStore, "store", "Use the one that your code is given, as an argument or in its runtime."),
     (BaseCheckpointSaver, "checkpointer", "Use the one that your function is given."),
     (BaseChatModel, "model", "Use the one that your function is given."),
     (Embeddings, "embedding model", "Use the one that your function is given."),

@@ -205,8 +205,9 @@ def shown(value: Any) -> str:
     if not isinstance(value, PLAIN):
         name = type(value).__name__
         return f"{'an' if name[0] in 'AEIOaeio' else 'a'} `{name}`"
-    text = f'"{value}"' if isinstance(value, str) else repr(value)
-    return text if len(text) <= 200 else f"{text[:200]}..."
+    text = value if isinstance(value, str) else repr(value)
+    text = text if len(text) <= 200 else f"{text[:200]}..."
+    return f'"{text}"' if isinstance(value, str) else text
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -96,7 +96,7 @@ def _answer(question: Question, answer: Any) -> View:
         return _aside(f"{escape(words)} {fold(shown, code, 200)}", f"{words} {shown}")
     caution = ""
     if answer and isinstance(answer, str):
-        caution = ", as text. Any text passes `if interrupt(...)`, and none equals `True`."
+        caution = ", as text, which is for the graph to read. (To an `if`, any text is true.)"
     html = f"resumes with {code(repr(answer))}{prose(caution)}"
     return _aside(html, f"resumes with {answer!r}{caution}")
 

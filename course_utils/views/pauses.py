@@ -87,8 +87,8 @@ def read_answer(question: Question, typed: str) -> Any:
     except ValueError:
         value = NOT_JSON
     if question.kind == "plain":
-        # As text, "no" would be true, and `if interrupt(...)` would go ahead.
-        return False if REFUSAL.fullmatch(text) else typed if value is NOT_JSON else value
+        # Even "no" stays text: the graph may have asked a question, and may call `.lower()`.
+        return typed if value is NOT_JSON else value
     if APPROVAL.fullmatch(text) or value is True:
         value = question.answer("approve")
     elif REFUSAL.fullmatch(text):

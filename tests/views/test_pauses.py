@@ -158,8 +158,8 @@ def test_the_buttons_resume_a_plain_interrupt_with_a_bool(label, expected):
 @pytest.mark.parametrize(
     ("typed", "expected"),
     [
-        *((word, False) for word in ("no", "Reject", "NO!", "False", "false")),
-        *((word, word) for word in ("approve", "Oslo", "no thanks")),
+        ("false", False),
+        *((word, word) for word in ("approve", "no", "Reject", "Oslo", "no thanks")),
         *[('"no"', "no"), ("true", True), ("0", 0), ("null", None), ("{}", {}), ("[1]", [1])],
     ],
 )
@@ -167,7 +167,7 @@ def test_what_is_typed_at_a_plain_interrupt(typed, expected):
     chat, got = asking("Sure?")
     chat.say(typed)
     assert repr(got["Sure?"]) == repr(expected)
-    assert ("Any text passes `if interrupt(...)`" in shown(chat)) == isinstance(expected, str)
+    assert ("To an `if`, any text is true." in shown(chat)) == isinstance(expected, str)
 
 
 def test_a_dict_is_labelled_text_with_its_line_breaks():
