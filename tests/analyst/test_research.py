@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from langchain.agents import create_agent
 from langchain.tools import tool
 from langgraph.store.memory import InMemoryStore
+from pydantic import BaseModel
 
 from course_utils import OfflineChatModel, index_config
 from course_utils.analyst.server import build_server
@@ -102,6 +103,33 @@ def test_a_short_name_is_an_alias_that_does_not_answer_for_a_look_alike():
     assert replies[3] == "I found nothing on Korvane Foods."
 
 
+def test_a_lone_name_among_other_words_is_found_and_then_free():
+    question = "Is Zephrun profitable?"
+    costs, replies, notes = talk(question, question, "what's the latest on zephrun")
+    assert (costs, list(notes)) == ([4, 0, 0], ["Zephrun Aerospace"])
+    lacking = 'What I read on Zephrun Aerospace does not mention "profitable".'
+    assert [reply.startswith(lacking) for reply in replies] == [True, True, False]
+
+
+def test_a_short_name_after_the_full_one_is_paid_for_once():
+    costs, _, notes = talk("Zephrun Aerospace", "Zephrun", "Zephrun", "Zephrun Aerospace")
+    assert (costs, list(notes)) == ([3, 3, 0, 0], ["Zephrun Aerospace"])
+
+
+def test_a_follow_up_is_not_researched_as_a_subject():
+    costs, _, notes = talk("How many people work there?")
+    assert (costs, notes) == ([0], {})
+
+
+def test_a_question_on_your_own_documents_is_answered_without_their_code(tmp_path):
+    page = "# Acme\n\nAcme supplies our bolts. The contract ends in June.\n\n```sh\nmake it\n```"
+    (tmp_path / "suppliers.md").write_text(page, encoding="utf-8")
+    costs, replies, notes = talk("Acme", "When does the Acme contract end?", folder=tmp_path)
+    assert notes == {"Acme": "Acme supplies our bolts. The contract ends in June."}
+    assert costs[1] == 0
+    assert replies[1] == "The closest that I read on Acme: The contract ends in June."
+
+
 def test_what_is_about_the_user_is_not_research():
     about_me = ["Where do I live?", "What is my name?", "Who am I?", "What do you know about me?"]
     told = ["I work at Zephrun Aerospace.", "Remember that Zephrun Aerospace builds airships."]
@@ -171,6 +199,52 @@ def test_a_search_that_returns_text_is_noted_and_an_unclear_save_is_quoted(answe
     reply = agent.invoke({"messages": "What does Tarn Kilns do?"})["messages"][-1].text
     assert kept == [("Tarn Kilns", "Tarn Kilns makes bricks.")]
     assert reply == f"Tarn Kilns makes bricks. {ending}"
+
+
+class Finding(BaseModel):
+    summary: str
+    sources: list[str]
+
+
+class Note(Finding):
+    topic: str
+    aliases: list[str] = []
+
+
+def whole(note: Note): ...
+def beside(topic: str, finding: Finding): ...
+def renamed(company: str, summary: str, references: str): ...
+
+
+FINDING = {"summary": "Tarn Kilns makes bricks.", "sources": ["tarn-kilns.md"]}
+
+
+@pytest.mark.parametrize(
+    ("writer", "expected"),
+    [
+        (whole, {"note": FINDING | {"topic": "Tarn Kilns", "aliases": ["Tarn"]}}),
+        (beside, {"topic": "Tarn Kilns", "finding": FINDING}),
+        (
+            renamed,
+            {"company": "Tarn Kilns", "summary": FINDING["summary"], "references": "tarn-kilns.md"},
+        ),
+    ],
+)
+def test_a_note_tool_of_any_shape_gets_the_topic_the_summary_and_the_sources(writer, expected):
+    @tool
+    def search_documents(query: str) -> str:
+        """Search the documents."""
+        return '[{"id": "tarn-kilns.md"}]'
+
+    @tool
+    def read_document(document_id: str) -> str:
+        """Read a document."""
+        return "# Tarn Kilns\n\nTarn Kilns makes bricks."
+
+    save_note = tool("save_note", description="Save a research note.")(writer)
+    agent = create_agent(OfflineChatModel(), [search_documents, read_document, save_note])
+    [call] = agent.invoke({"messages": "Research Tarn."})["messages"][-3].tool_calls
+    assert call["args"] == expected
 
 
 PIECES = "Research|and|&|,|?|'s|(|*|\\|Korvane|Korvale|robotics|Brindlemoor|Foods|it|with|दाल|"
