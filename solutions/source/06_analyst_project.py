@@ -415,8 +415,8 @@ catch_up("note-tools", globals())
 # ### Assemble the analyst
 #
 # Return an agent that uses all five arguments, has `save_note` and `recall_note` as well as the
-# research tools, and takes a `Context`. Pass `middleware` straight on to `create_agent`: it is
-# empty until the next milestone.
+# research tools, and takes a `Context`. Leave the `research_tools` list itself unchanged. Pass
+# `middleware` straight on to `create_agent`: it is empty until the next milestone.
 #
 # Write the system prompt yourself. It should name `recall_note` as the thing to try before any
 # research, and `save_note` as the thing to do afterwards.
@@ -536,8 +536,8 @@ show_steps(result)
 # a search with no note, and every other tool call, go ahead.
 #
 # Middleware sees the arguments as the model wrote them, before anything has validated them. A
-# search whose `"query"` is missing should go ahead too: the tool's error tells the model what to
-# mend, where an exception in your code would end the run.
+# search with no `"query"`, because the model called it `"q"`, say, should go ahead too: the tool's
+# error tells the model what to mend, where an exception in your code would end the run.
 #
 # The check uses a model that always searches, and counts the calls at a server of its own.
 
@@ -731,7 +731,8 @@ bar_chart(costs, title="What each request cost", unit="research calls")
 # Ask about a company in your own words, press **New thread** and ask in other words. Watch the
 # count above the chat, then switch user. Try a question, such as "When was Zephrun Aerospace
 # founded?", two companies at once, and one that does not exist. The stand-in answers by quoting the
-# sentences that share most words with your question, so name the company each time.
+# sentences that share most words with your question, so name the company each time. A short
+# name such as "Zephrun" is paid for once, and is then an alias in the note.
 #
 # The library also covers Brindlemoor Energy, Brindlemoor Foods, Marrowick & Daughters, Nimbrevik
 # Water, Ombrelune Textiles, Pellucine Optics, Quillowen Biosciences, Sootfinch Materials,
