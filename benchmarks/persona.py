@@ -14,14 +14,12 @@ import io
 import sys
 import types
 import uuid
-import warnings
 from collections.abc import Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import Mock, patch
 
-import matplotlib
 from langgraph.pregel import Pregel
 
 from course_utils import CourseError
@@ -66,13 +64,7 @@ def playground_agent(number: str, answers: Mapping[str, str] | None = None) -> P
     source = material() / "solutions" / "source" / f"{find_lesson(number).name}.py"
     notebook = sys.modules["persona_notebook"] = types.ModuleType("persona_notebook")
     playground, exercise = Mock(), ""
-    matplotlib.use("Agg")
-    with (
-        patch("course_utils.playground", playground),
-        redirect_stdout(io.StringIO()),
-        warnings.catch_warnings(),
-    ):
-        warnings.filterwarnings("ignore", "FigureCanvasAgg is non-interactive")
+    with patch("course_utils.playground", playground), redirect_stdout(io.StringIO()):
         for cell in read_source(source).cells:
             exercise = cell.metadata.get("exercise", exercise)
             if cell.cell_type == "code" and role(cell) in (None, "answer"):

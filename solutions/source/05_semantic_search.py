@@ -45,10 +45,10 @@ print(keyed.get(("users", "ana", "facts"), "color"))
 # from the first. Which will lie closest to "I have a dog"?
 
 # %%
-import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.figure import Figure
 
-from course_utils import BundledEmbeddings
+from course_utils import BundledEmbeddings, show_figure
 
 
 def cosine(a: list[float], b: list[float]) -> float:
@@ -59,16 +59,18 @@ bundled = BundledEmbeddings()
 texts = ["I have a dog", "I own a puppy", "We adopted a kitten", "The rent is due"]
 vectors = bundled.embed_documents(texts)
 print(f"Each vector has {len(vectors[0])} numbers.")
+scores = {text: cosine(vectors[0], vector) for text, vector in zip(texts, vectors, strict=True)}
 
-_, axes = plt.subplots(figsize=(6, 3))
-for text, vector in zip(texts, vectors, strict=True):
-    score = cosine(vectors[0], vector)
+figure = Figure(figsize=(6, 3), facecolor="white", layout="constrained")
+axes = figure.subplots()
+for text, score in scores.items():
     tip = (score, np.sqrt(max(0, 1 - score**2)))
     axes.annotate("", tip, (0, 0), arrowprops={"arrowstyle": "->"})
     axes.text(*tip, f" {text}: {score:.2f}", ha="left" if score > 0.1 else "right", va="bottom")
 axes.set(xlim=(-0.8, 1.7), ylim=(-0.05, 1.15), aspect="equal")
 axes.axis("off")
-plt.show()
+in_words = "; ".join(f"{text}: {score:.2f}" for text, score in scores.items())
+show_figure(figure, alt=f"Four arrows, each with its cosine to the first. {in_words}")
 
 # %% [markdown]
 # The puppy, although "dog" and "puppy" are spelt nothing alike. The rent is at a right angle. A

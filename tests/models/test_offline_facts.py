@@ -229,3 +229,8 @@ def test_a_tool_for_one_detail_about_a_person_is_a_writer(name, description, arg
     calls, reply = play("I live in Graz.", [schema(name, description, **{argument: str})])
     assert bool(calls) is is_used
     assert (f"I can't tell that {name}" in reply) is not is_used
+
+
+def test_a_fact_in_the_prompt_is_not_said_to_be_in_the_conversation():
+    reply = play("Forget my city", system="Memories:\n- I live in Graz")[1]
+    assert reply == "I deleted nothing, because I see no tool that deletes just that."

@@ -25,7 +25,8 @@ def answer(turn: Turn, asked: Question) -> str:
         return relay(lookups[0][2])
     facts, fresh = turn.known(), [fact for lookup in lookups for fact in turn.facts_in(*lookup)]
     found, points = best(asked, [fact for fact in facts if not fact.quote])
-    quotes, fit = best(asked, [fact for fact in facts if fact.quote])
+    hits = [fact for fact in fresh if fact.quote and not is_miss(fact.value)]
+    quotes, fit = best(asked, hits or [fact for fact in facts if fact.quote])
     is_settled = points >= SURE and any(fact in fresh for fact in found)
     if not is_settled and (fit > points or fit >= SURE):  # memory may be newer than the thread
         found = found if points >= SURE else []
@@ -82,7 +83,6 @@ def _look_up(turn: Turn, asked: Question) -> list[tuple[Tool, dict, ToolMessage]
     for tool, args, result in [*lookups]:
         bare = {name: str(key).removeprefix("favourite_") for name, key in args.items()}
         if bare != args and is_miss(result.text) and ":" not in result.text:
-            lookups.remove((tool, args, result))
             answered([(tool, bare)])  # "Which seat do I prefer?" may be under "seat"
         told = turn.facts_in(tool, args, result)  # a list of keys looks like a value with a colon
         is_list = tool in keyed and all(fact.quote and ":" in fact.value for fact in told)

@@ -119,7 +119,8 @@ def _calls(tool: Tool, facts: list[Fact]) -> list[tuple[dict, list[Fact]]]:
 
 def forget(turn: Turn, text: str) -> str:
     asked = question(text)
-    in_view = [fact for fact in turn.known() if not fact.quote]
+    earlier = " ".join(m.text for m in turn.messages[: turn.start] if m.type != "system")
+    in_view = [fact for fact in turn.known() if not fact.quote and fact.value in earlier]
     is_held = bool(in_view) if asked.about_everything else best(asked, in_view)[1] >= SURE
     still = " I can still see it in this conversation, which I cannot erase." * is_held
     # A tool with no argument deletes everything, so it is only for a request to do that.
@@ -128,8 +129,7 @@ def forget(turn: Turn, text: str) -> str:
         return f"I deleted nothing, because I see no tool that deletes just that.{still}"
     tool = max(tools, key=lambda tool: tool.suits(text))
     name, role = lookup_field(tool)
-    stated = parse(text)[0]
-    is_statement = stated.value != text or re.match(r"(?i)i\b", text)
+    is_statement = (stated := parse(text)[0]).value != text or re.match(r"(?i)i\b", text)
     key = text if role == "query" else stated.key if is_statement else key_to_try(asked)
     key = stated.shared if role == "key" and _held(turn, stated) == [stated.value] else key
     results, keys = turn.run([(tool, {name: key} if name else {})]), [key]
