@@ -32,9 +32,10 @@ def test_a_learner_solves_an_exercise_and_watches_it_remember(course):
         notebook.run_all()
         expect(notebook.cell("check-remember-recall")).to_contain_text("Not attempted.")
         unsolved = notebook.cell("playground(")
+        expect(unsolved).to_contain_text("This chat waits for an exercise.")
         expect(unsolved).to_contain_text("NotImplementedError")
         unsolved.get_by_role("button", name="Sent to the model").click()
-        expect(unsolved).to_contain_text("Tools offered: remember, recall")
+        expect(unsolved).to_contain_text("Tools offered: remember, recall_all")
 
         work = notebook.cell("work-remember-recall")
         notebook.type_into(work, ANSWER)
@@ -42,6 +43,7 @@ def test_a_learner_solves_an_exercise_and_watches_it_remember(course):
         expect(notebook.run(notebook.cell("check-remember-recall"))).to_contain_text("Correct.")
 
         chat = notebook.run(notebook.cell("playground(")).locator(".mc-playground")
+        expect(notebook.cell("playground(")).not_to_contain_text("This chat waits")
         reply = chat.locator(".mc-reply").last
         say(chat, "My dog is Pickle.")
         expect(chat.locator(".mc-store")).to_contain_text("added")
