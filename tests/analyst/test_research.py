@@ -41,11 +41,12 @@ def talk(*messages, folder=None):
     return [r["cost"] for r in results], [r["messages"][-1].text for r in results], notes
 
 
-@pytest.mark.parametrize(("text", "company", "fact"), WORDINGS, ids=[row[0] for row in WORDINGS])
-def test_any_wording_is_researched_answered_and_paid_for_once(text, company, fact):
+@pytest.mark.parametrize(
+    ("text", "company", "fact", "cost"), WORDINGS, ids=[row[0] for row in WORDINGS]
+)
+def test_any_wording_is_researched_answered_and_paid_for_once(text, company, fact, cost):
     costs, replies, notes = talk(text, f"Research {company}.", text)
-    assert costs[0] in (3, 4)  # 4 if the first search held more than the name
-    assert (costs[1:], list(notes)) == ([0, 0], [company])
+    assert (costs, list(notes)) == ([int(cost), 0, 0], [company])
     assert fact in replies[0]
     assert fact in replies[2]
 

@@ -88,14 +88,15 @@ def _report(turn: Turn, query: str, text: str) -> str:
 
 
 def _note(schema: dict, text: str, known: dict[str, list[str]]) -> dict:
-    args, parts, known = {}, arguments.record_parts(schema), dict(known, text=[text], value=[text])
+    args, parts = arguments.complete(schema, {}), arguments.record_parts(schema)
+    known = known | {"text": [text], "value": [text]}
     for name, field in schema.get("properties", {}).items():
         rest = "key" if arguments.is_text(field) and name in schema.get("required", ()) else name
         if "properties" in field:
             args[name] = _note(field, text, known)
         elif values := known.get(parts.get(name) or arguments.part(name, field) or rest):
             args[name] = ", ".join(values) if arguments.is_text(field) else values
-    return arguments.complete(schema, args)
+    return args
 
 
 def _says(text: str, name: str) -> bool:
@@ -125,7 +126,6 @@ def _passage(id_: str, page: str, name: str) -> list[str]:
 
 
 def _answer(text: str, query: str, name: str, sentences: list[str]) -> str:
-    """The sentences that share most words with the question, or the first if it asks no more."""
     names = content(" ".join([name, *(s for s in _subjects(text) if "&" in s or query not in s)]))
     asked = [word for word in content(re.sub(ASIDE, " ", text)) if word not in names]
     scores = {each: sum(bool(senses(w) & meanings(each)) for w in asked) for each in sentences}
