@@ -100,13 +100,9 @@ def quoted(text: str) -> list[Fact]:
     text = re.sub(r"(?im)^[^:\n]{0,200}\b(?:user|human|message|text|conversation|said): ", "", text)
     clauses = read(re.sub(r'(?m)^["“]|["”]$', "", text))
     told = [each.text for each in clauses if each.kind == "tell"]
-    has_instructions = any(each.kind == "other" for each in clauses)
-    return [
-        fact
-        for sentence in told
-        if FIRST_PERSON.search(sentence) or not has_instructions
-        for fact in parse(sentence)
-    ]
+    if any(each.kind == "other" for each in clauses):  # instructions, so not all of it is theirs
+        told = [sentence for sentence in told if FIRST_PERSON.search(sentence)]
+    return [fact for sentence in told for fact in parse(sentence)]
 
 
 def _clauses(sentence: str) -> list[str]:
@@ -146,8 +142,6 @@ def _intent(clause: str) -> Intent:
     if is_question:
         is_english = any(word in FILLER or is_known(word) for word in split(text))
         return Intent("ask" if is_english else "other", text)
-    says_something = (
-        content(text) and text[-1] != ":" and SUBJECT.search(text) and not is_request(text)
-    )
+    states = content(text) and text[-1] != ":" and SUBJECT.search(text) and not is_request(text)
     is_bare = re.fullmatch(r"(?i)my \w+", text)
-    return Intent("ask" if is_bare else "tell" if says_something else "other", text)
+    return Intent("ask" if is_bare else "tell" if states else "other", text)

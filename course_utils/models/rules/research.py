@@ -26,9 +26,12 @@ def claim(turn: Turn, said: intents.Intent) -> intents.Intent:
     """A clause as research, or as what it is when there are no documents to search."""
     if not turn.having("search documents"):
         return intents.Intent("ask", f"about {said.text}") if said.kind == "research" else said
-    tell = "tell" if re.search(STATEMENT, said.text) or "remember" in split(turn.text) else ""
-    is_other = said.kind in ("forget", "chat", tell) or re.search(PERSONAL, said.text)
-    return said if is_other or not _subjects(said.text) else intents.Intent("research", said.text)
+    text, is_dictated = said.text, said.kind == "tell" and "remember" in split(turn.text)
+    is_own = re.search(PERSONAL, text) or (said.kind == "tell" and re.search(STATEMENT, text))
+    # "I need a word on Tarn Kilns" names a subject, where "I work at Tarn Kilns" fits a known fact.
+    has_subject = re.search(r"[a-z] [A-Z]\S+ [A-Z&]", text) and facts.parse(text)[0].value == text
+    is_other = said.kind in ("forget", "chat") or is_dictated or (is_own and not has_subject)
+    return said if is_other or not _subjects(text) else intents.Intent("research", text)
 
 
 def research(turn: Turn, text: str) -> str:
@@ -132,4 +135,5 @@ def _answer(text: str, query: str, name: str, sentences: list[str]) -> str:
     if best := [each for each in sentences if scores[each] == max(scores.values()) > 0]:
         return f"The closest that I read on {name}: {' '.join(best[:3])}"
     lacking = f'What I read on {name} does not mention "{" ".join(asked)}". It says:'
-    return " ".join([lacking, *sentences] if asked else sentences[:3])
+    opening = [lacking] if re.match(rf"(?i)(?:{intents.WH}|{intents.AUX})\b", text) else []
+    return " ".join([*opening, *sentences] if asked else sentences[:3])
