@@ -63,10 +63,10 @@ def test_it_streams_text_tool_calls_and_usage():
     with chat_server() as server:
         model = client(server)
         text = list(model.stream("I live in Graz. Where do I live?"))
-        calls = reduce(operator.add, model.bind_tools(TOOLS).stream("I'm Bo and I live in Graz"))
+        calls = reduce(operator.add, model.bind_tools(TOOLS).stream("I'm 31 and I live in Graz"))
     assert len(text) > 3
     assert reduce(operator.add, text).text.endswith("You live in Graz.")
-    assert [call["args"]["detail"] for call in calls.tool_calls] == ["Bo", "Graz"]
+    assert [call["args"]["detail"] for call in calls.tool_calls] == ["31", "Graz"]
     assert calls.usage_metadata["output_tokens"] > 0
 
 

@@ -12,12 +12,11 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from course_utils.authoring.source import Source, role
 from course_utils.authoring.syllabus import duration, link, syllabus
 from course_utils.catalog import Lesson
-from course_utils.views.commands import RUN_ABOVE
 from course_utils.views.quiz import Quiz
 
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 COURSE_MAP = "<!-- syllabus -->"
-RESUME = f" Just opened this notebook? {RUN_ABOVE} first."
+RESUME = " Starting here? Click this line, then **Run the cells above** (toolbar or Run menu)."
 STUCK = "# Stuck? Run this cell. Its message ends with hints, and then the solution."
 QUIZ = "### Questions\n\nClick an answer to see whether it is right, and why."
 

@@ -1,7 +1,8 @@
-"""Buttons that run JupyterLab's own commands, so they work in Markdown and with a new kernel.
+"""Buttons that run JupyterLab's own commands, so they work in outputs whose kernel has ended.
 
 A click selects the button's cell, and the commands act on that. Other editors ignore the button,
-so its label says what to do.
+so its label says what to do. They are no use in Markdown: JupyterLab never trusts that, and would
+put a warning before each click.
 """
 
 import html
@@ -16,7 +17,6 @@ def _button(label: str, *commands: str) -> str:
     )
 
 
-RUN_ABOVE = _button("Run the cells above", "notebook:run-all-above")
 RUN_TO_HERE = _button(
     "Run the cells above, then this one", "notebook:run-all-above", "notebook:run-cell"
 )

@@ -121,9 +121,9 @@ print(model.invoke(conversation).text)
 # A saved notebook keeps your code and its outputs. It does not keep variables: those live in the
 # **kernel**, the Python process behind the notebook, and tomorrow's kernel starts empty.
 #
-# So to carry on, start the course as you did today. It opens the lesson that you are in. Go to your
-# exercise and press the button under its heading, **Run the cells above**. (The menu has it too:
-# **Run > Run All Above Selected Cell**.)
+# So to carry on, start the course as you did today. It opens the lesson that you are in. Click your
+# exercise and press **Run the cells above**, in the toolbar at the top of the notebook. (The menu
+# has it too: **Run > Run All Above Selected Cell**.)
 #
 # Each check saves its result. This cell lists them, with a link to your next exercise.
 

@@ -121,10 +121,11 @@ def minutes(slots):
     return sum(slot.minutes for slot in slots)
 
 
-def test_the_shortest_agenda_ends_with_remember_and_recall():
+def test_the_shortest_agenda_ends_with_the_learners_own_chat():
     slots = shortest(lessons())
     assert 80 <= minutes(slots) <= 90
-    assert slots[-1].what.endswith("Two tools can remember anything")
+    assert any(slot.what.endswith("Two tools can remember anything") for slot in slots)
+    assert slots[-1].what.endswith("A reader that returns every fact needs no key")
     assert 180 <= minutes(half_day(lessons())) <= 240
 
 

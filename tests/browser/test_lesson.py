@@ -131,6 +131,7 @@ def test_the_search_lab_answers_its_controls_after_run_all(course):
         )
         expect(lab.get_by_text(re.compile(r"\d kept"))).to_have_count(0)
 
-        lab.get_by_label("Query").fill("I love spicy food")
-        lab.get_by_label("Query").press("Enter")
+        query = lab.get_by_role("textbox", name="Query")
+        query.fill("I love spicy food")
+        query.press("Enter")
         expect(lab).to_contain_text("1.00 kept")

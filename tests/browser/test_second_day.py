@@ -75,6 +75,6 @@ def test_a_learner_carries_on_the_next_day(tmp_path):
             table.get_by_role("link").first.click()
             expect(notebook.panel.get_by_role("heading", name=title)).to_be_in_viewport()
             notebook.wait_for_kernel()
-            notebook.cell(NEXT.cell_id).get_by_role("button", name="Run the cells above").click()
+            notebook.page.get_by_role("toolbar").get_by_text("Run the cells above").click()
             solve(notebook, NEXT)
             expect(notebook.cell(f"check-{DONE.id}")).to_contain_text("Correct.")

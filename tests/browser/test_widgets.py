@@ -39,7 +39,7 @@ playground(agent([], text, store=store), users=[text])"""
         chat = output.locator(".mc-playground")
         say(chat, MARKUP)
         for view in (
-            ".jp-RenderedHTML",
+            ".jp-RenderedHTML:visible",
             ".mc-items",
             ".mc-lab",
             ".mc-said",

@@ -125,7 +125,7 @@ PROOFS = {
             "chat 101 of kofi": edit("{chat_number}", "{chat_number % 100}"),
             'had the user "ana"': edit("user_id=user_id", 'user_id="ana"'),
             "had the user None": edit("context=Context(user_id=user_id),", ""),
-            "got a `AIMessage`": edit("[-1].text", "[-1]"),
+            "got an `AIMessage`": edit("[-1].text", "[-1]"),
             'Expected "Reply 4." back, got "Reply 1."': edit("[-1].text", "[1].text"),
             "ran 0 times": 'def reply_to(agent, user_id, chat_number, text): return "Reply 1."',
             "got [].": edit('"role": "user"', '"role": "system"'),

@@ -65,7 +65,7 @@ TestProofs = prove(
                     '"thread_id": thread', '"thread_id": uuid.uuid4().hex'
                 ),
                 "model that I passed was never": "def answer_once(*arguments): return 'Done.'",
-                "got a `AIMessage`": edit("[-1].text", "[-1]"),
+                "got an `AIMessage`": edit("[-1].text", "[-1]"),
                 "not sent those words": edit('"content": text', '"content": "Hello."'),
                 "not offered the tool `remember`": edit("[remember, recall]", "[recall]"),
                 "with another `path`": edit(

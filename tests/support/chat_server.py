@@ -16,9 +16,9 @@ from jsonschema import Draft202012Validator
 from langchain_core.messages import AIMessage, convert_to_messages
 
 from course_utils import BundledEmbeddings, CourseError, OfflineChatModel
-from course_utils.models.rules.arguments import blank
 from course_utils.models.rules.toolbox import simplify
 from tests.support.chat_protocol import problems
+from tests.support.schemas import blank
 
 STYLES = ("capable", "unhelpful", "sloppy")
 SHRUG = "Hmm, that's an interesting one! Could you share a little more context?"

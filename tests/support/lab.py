@@ -94,7 +94,7 @@ class Notebook:
 
     @property
     def panel(self) -> Locator:
-        return self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
+        return self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden, [aria-hidden=true])")
 
     def wait_for_kernel(self) -> None:
         self.page.wait_for_function(
