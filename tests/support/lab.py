@@ -94,7 +94,7 @@ class Notebook:
 
     @property
     def panel(self) -> Locator:
-        return self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden, [aria-hidden=true])")
+        return self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
 
     def wait_for_kernel(self) -> None:
         self.page.wait_for_function(
@@ -129,7 +129,8 @@ class Notebook:
             }""",
             text,
         )
-        return self.panel.locator(f'.jp-Cell[data-windowed-list-index="{index}"]')
+        panel = self.page.evaluate("jupyterapp.shell.currentWidget.id")  # other tabs have cells too
+        return self.page.locator(f'[id="{panel}"] .jp-Cell[data-windowed-list-index="{index}"]')
 
     def run(self, cell: Locator) -> Locator:
         """Run a cell, and return its output."""
