@@ -191,7 +191,7 @@ def thread_per_user(reply_to: Any) -> str:
                 "would not find this user's memories. What do you pass as `context=`?"
             )
         if reply != f"Reply {number}.":
-            got_instead = shown(reply) if isinstance(reply, str) else f"a `{type(reply).__name__}`"
+            got_instead = "a `dict`" if isinstance(reply, dict) else shown(reply)
             raise Wrong(
                 f'{tried} Expected "Reply {number}." back, got {got_instead}. The reply is the '
                 "`.text` of the last message in the result."
