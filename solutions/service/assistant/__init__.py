@@ -1,0 +1,1 @@
+"""A support assistant that remembers its customers. `app.create_app` is the way in."""

@@ -1,0 +1,30 @@
+"""Who is calling. A signed token is the only evidence."""
+
+import hashlib  # for gap
+import time
+
+import jwt
+
+
+def make_token(user: str, secret: str, seconds: int = 12 * 3600) -> str:
+    """In a product, your sign-in system does this."""
+    return jwt.encode({"sub": user, "exp": int(time.time()) + seconds}, secret, "HS256")
+
+
+def user_in(token: str, secret: str) -> str | None:
+    """The user whom a valid token names, or else None."""
+    # gap identity: say whose token this is
+    try:
+        claims = jwt.decode(token, secret, ["HS256"], options={"require": ["exp", "sub"]})
+    except jwt.InvalidTokenError:
+        return None
+    return claims["sub"] or None
+    # end gap
+
+
+def label(name: str) -> str:
+    """What stands for a user's or a thread's name in the database. No two names may share one."""
+    # gap identity: turn any text into a label that a namespace accepts
+    # A namespace may hold no dot, and a database's logs should hold no e-mail address.
+    return hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()[:32]
+    # end gap

@@ -1,0 +1,46 @@
+"""Take a forgotten fact out of a thread's messages."""
+
+import re
+
+from langchain_core.messages import AnyMessage
+
+from assistant.language import SENTENCE_END, stems
+
+MARK = "[forgotten]"
+
+
+def without(messages: list[AnyMessage], facts: list[str], kept: list[str]) -> list[AnyMessage]:
+    """Blank each sentence that gives one of the facts away, and each reply to such a sentence.
+
+    `kept` is what the user still wants remembered. In doubt, this blanks too much.
+    """
+    known = {stem for text in kept for stem in stems(text)}
+    allowed = {tuple(stems(text)) for text in kept}
+    signs = [(set(stems(fact)), _key_words(fact) - known) for fact in facts]
+
+    def tells(sentence: str) -> bool:
+        said = stems(sentence)
+        return tuple(said) not in allowed and any(
+            keys.intersection(said) or 2 * len(whole.intersection(said)) > len(whole)
+            for whole, keys in signs
+        )
+
+    edited, answers_it = [], False
+    for message in messages:
+        parts = SENTENCE_END.split(message.text)
+        text = "".join(MARK if part != MARK and tells(part) else part for part in parts)
+        if message.type == "human":
+            answers_it = text != message.text
+        elif answers_it:
+            text = MARK
+        if text != message.text:  # metadata may repeat the text, so only these fields are kept
+            fields = message.model_dump(include={"id", "tool_call_id"})
+            message = type(message)(text, **fields)
+        edited.append(message)
+    return edited
+
+
+def _key_words(fact: str) -> set[str]:
+    """Its names and numbers, and its last word, which in English is usually the news."""
+    names = re.findall(r"(?<=\s)[A-Z]\w+|\w*\d\w*", fact)
+    return {*stems(" ".join(names)), *stems(fact)[-1:]}

@@ -1,0 +1,95 @@
+"""The one way that a message becomes memories: extract, gate, reconcile, store."""
+
+import asyncio
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+
+from langchain_core.language_models import BaseChatModel
+from langgraph.store.base import PutOp
+
+from assistant.language import ASKING, sentences, stems, words
+from assistant.memories import Memories, Memory
+from assistant.verdicts import verdict
+
+CLAUSE = re.compile(r"(?i)(?:,? (?:and|but)|;) (?=(?:i|my)\b)")
+SMALL_TALK = set(stems("hi hello hey ok okay yes no sure thanks thank great good morning bye lot"))
+SECRET = re.compile(
+    r"(?i)\b(password|passcode|pin|cvv|api key|token)( is|:| =) ?['\"]?(?=\S*\d|\S+\W*$)"
+    r"(?!(wrong|invalid|expired|broken|locked)\b)|\bsk-[\w-]{16}"
+)
+CARD = re.compile(r"\b\d(?:[ -]?\d){12,18}\b")
+PINNED = re.compile(r"(?i)^(please )?(always remember|never forget|important\b)|\ballerg")
+# A person has one of each of these. Anything else joins what is known, which loses nothing.
+I = r"\b(i|we)( have| ve| am| m| re| just| now| recently| currently| actually)*"  # noqa: E741
+ONE_AT_A_TIME = {
+    "home": rf"{I} (live in|living in|moved to|relocated to|based in) (?!(a|an|the|my|our) )",
+    "job": rf"{I} (work|working) as ",
+    "employer": rf"{I} (work|working) (at|for) (?!(night|home|\d))",
+    "plan": rf"{I} (on|(upgraded|downgraded|switched|changed|moved) to) the \w+ plan\b",
+    "name": r"\bmy name is |^(please )?call me (?!(at|on|back|when|after|before|tomorrow)\b)",
+}
+MY_ONE = r"\bmy (?:new )?(favou?rite (?:\w+ ){1,3}?|(?:\w+ )?address |phone number |time zone )is "
+NEGATION = {"not", "no", "longer", "anymore", "any", "more", "do", "now", "still", "actually"}
+
+
+def extract(message: str) -> list[str]:
+    """The statements in a message, in the user's own words."""
+    told = [sentence for sentence in sentences(message) if not ASKING.match(sentence)]
+    clauses = [clause for sentence in told for clause in CLAUSE.split(sentence)]
+    return [clause for clause in clauses if set(stems(clause)) - SMALL_TALK]
+
+
+async def gate(text: str, model: BaseChatModel, deadline: float) -> bool:
+    if SECRET.search(text) or any(map(_is_a_card, CARD.findall(text))):
+        return False
+    prompt = f'Text: "{text}"\nDoes the text give any information?'
+    return await verdict(model, prompt, deadline) is not False
+
+
+def _is_a_card(number: str) -> bool:
+    """Luhn's checksum, which nine in ten order numbers fail."""
+    digits = [int(digit) for digit in reversed(re.findall(r"\d", number))]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
+
+
+@lru_cache(maxsize=100_000)
+def subjects(text: str) -> frozenset[str]:
+    """What a statement settles. Of two that share a subject, only the later is true."""
+    plain = " ".join(words(text))
+    found = {name for name, pattern in ONE_AT_A_TIME.items() if re.search(pattern, plain)}
+    found |= {thing.replace("favorite", "favourite") for thing in re.findall(MY_ONE, plain)}
+    if re.search(r"(?i)\bmy (new )?e-?mail( address)? is \S+@", text):
+        found.add("email address ")
+    return frozenset({*found, " ".join(word for word in words(text) if word not in NEGATION)})
+
+
+def reconcile(new: Memory, known: Iterable[Memory]) -> tuple[Memory | None, list[Memory]]:
+    """The memory to add, unless it is a repeat, and those that it retires."""
+    about = subjects(new.text)
+    old = [memory for memory in known if not about.isdisjoint(subjects(memory.text))]
+    if any(words(memory.text) == words(new.text) for memory in old):
+        return None, []
+    past = [text for memory in old for text in (*memory.replaced, memory.text)]
+    pinned = bool(PINNED.search(new.text)) or any(memory.pinned for memory in old)
+    return replace(new, replaced=list(dict.fromkeys(past)), pinned=pinned), old
+
+
+async def writes_for(
+    said: dict[str, str], memories: Memories, model: BaseChatModel, seconds: float
+) -> list[PutOp]:
+    """Everything that a message changes, to be committed together or not at all."""
+    deadline = asyncio.get_running_loop().time() + seconds
+    known = dict(memories.by_id)
+    for statement in extract(said["text"]):
+        if await gate(statement, model, deadline):
+            told = Memory(statement, said["thread"], said["said_at"])
+            new, retired = reconcile(told, known.values())
+            for memory in retired:
+                del known[memory.id]
+            if new:
+                known[new.id] = new
+    async with asyncio.timeout(seconds):
+        added = await memories.embed([known[id] for id in known.keys() - memories.by_id.keys()])
+    return added + memories.removals(memories.by_id.keys() - known.keys())

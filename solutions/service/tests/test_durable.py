@@ -1,0 +1,41 @@
+"""Milestone 5: what was answered is saved, in the order said, whatever happens next."""
+
+
+def test_an_answered_message_and_its_fact_survive_kill_9(service):
+    ana, linger = service.customer(), service.hold("LINGER")
+    fact = f"I keep bees {linger}."
+    reply = ana.say(fact)
+    pending = ana.get("/memories")["pending"]
+    service.kill()
+    service.release(linger)
+    service.start()
+    assert pending == 1, f"The reply should end while its write is queued. Got {pending} pending."
+    assert ana.history() == [("user", fact), ("assistant", reply)], (
+        f"I killed the service after `done`, and the thread now holds {ana.history()}."
+    )
+    assert list(ana.memories()) == [fact], (
+        "I told a fact, got `done`, and killed the service while the model was judging it. After "
+        f"a restart I expected that one memory, and got {list(ana.memories())}. Where was it queued?"
+    )
+
+
+def test_writes_apply_in_the_order_said_when_the_first_is_slow(service):
+    ana, linger = service.customer(), service.hold("LINGER")
+    ana.say(f"I live in Lisbon {linger}.")
+    later = ana.meanwhile(lambda: [ana.say(f"I moved to {it}.", it) for it in ("Graz", "Oslo")])
+    for _ in range(30):  # time for the later writes to overtake, if they can
+        ana.get("/memories")
+    service.release(linger)
+    later.result()
+    assert list(ana.memories()) == ["I moved to Oslo."], (
+        f"I said Lisbon, Graz and Oslo, and the first was slow to save. Got {list(ana.memories())}."
+    )
+
+
+def test_a_fact_is_known_in_the_very_next_message(service):
+    ana = service.customer()
+    for number in range(3):
+        ana.say(f"My locker{number} code is K{number}Z.", "one")
+        assert f"K{number}Z" in ana.say(f"What is my locker{number} code?", "two"), (
+            "I told a fact, and at once asked for it in another thread. It was not known yet."
+        )
