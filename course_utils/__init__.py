@@ -21,6 +21,7 @@ _HOMES = {
     "open_store": "stores.opening",
     "connect_sqlite": "stores.sqlite",
     "probe_store": "stores.probe",
+    "open_project": "project.handle",
     "check": "checking.notebook",
     "hint": "checking.notebook",
     "expect_error": "views.failure",

@@ -45,6 +45,12 @@ def plain_errors() -> Iterator[None]:
         raise typer.Exit(1) from None
 
 
+def _beside_the_lessons(folder: Path | None) -> chdir:
+    """Settings come from the .env that the lessons read. With no workspace, from the nearest."""
+    root = workspace.find(folder) if folder else workspace.locate(None)
+    return chdir(root / "lessons" if (root / "lessons").is_dir() else ".")
+
+
 @app.command()
 @plain_errors()
 def start(
@@ -130,9 +136,7 @@ def try_model(
     """Score the selected model on the designs of lessons 04, 05, 07 and 14."""
     from course_utils.classroom import model_trial
 
-    # Settings come from the .env that the lessons read. With no workspace, from the nearest one.
-    root = workspace.find(folder) if folder else workspace.locate(None)
-    with chdir(root / "lessons" if (root / "lessons").is_dir() else "."):
+    with _beside_the_lessons(folder):
         model_trial.try_model(lambda: yes or typer.confirm("They may cost money. Go on?"))
 
 
@@ -146,6 +150,39 @@ def serve_model(
     from course_utils.classroom import model_setup
 
     model_setup.serve(name, port)
+
+
+@app.command()
+@plain_errors()
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    finished: Annotated[bool, typer.Option("--finished", help="With no gaps.")] = False,
+) -> None:
+    """Write lesson 17's project: a support service, with its tests."""
+    from course_utils.project.template import write_project
+
+    write_project(folder.expanduser(), finished=finished)
+    what = "the finished project" if finished else "the project, with a TODO at each gap,"
+    say(f"Wrote {what} to {folder}. Its README.md says how to test and run it.")
+
+
+@app.command()
+@plain_errors()
+def serve(
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="On 127.0.0.1.")] = 8000,
+    data: Annotated[Path, typer.Option(metavar="DIR", help="For its SQLite files.")] = Path(
+        "service-data"
+    ),
+    project: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Your own, in place of the finished one.")
+    ] = None,
+) -> None:
+    """Run the support service with the course's model settings, and print sign-in links."""
+    from course_utils.project import serving
+
+    data, project = data.expanduser().resolve(), project and project.expanduser().resolve()
+    with _beside_the_lessons(None):
+        serving.serve(project, port, data)
 
 
 @app.command()

@@ -1,11 +1,15 @@
-"""Put the notebooks and the manual in the wheel, where `course_utils.catalog` looks for them."""
+"""Put the notebooks, the service and the manual in the wheel, where the catalogue looks."""
 
 from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-MATERIAL = ("lessons/*.ipynb", "solutions/*.ipynb", "docs/*.md", "docs/images/*", ".env.example")
+SERVICE = ("assistant/*.*", "tests/*.py", "*.md", "pyproject.toml", "Dockerfile", ".*ignore")
+MATERIAL = (
+    *("lessons/*.ipynb", "solutions/*.ipynb", "docs/*.md", "docs/images/*", ".env.example"),
+    *(f"solutions/service/{pattern}" for pattern in SERVICE),
+)
 
 
 class WheelNotebooks(BuildHookInterface):

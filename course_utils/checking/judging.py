@@ -15,7 +15,7 @@ from langgraph.store.base import BaseStore
 from course_utils.catalog import Exercise
 from course_utils.checking.learner_code import is_starter, learner_frame, outside_values
 from course_utils.checking.outcome import Outcome, Status
-from course_utils.checking.spec import Check, NotAttempted, Wrong, inputs_of
+from course_utils.checking.spec import Check, Crashed, NotAttempted, Wrong, inputs_of
 from course_utils.checking.worker import Overran, run_limited
 from course_utils.views.failure import root_cause
 
@@ -48,6 +48,8 @@ def _run(exercise: Exercise, check: Check, answers: Sequence[Any]) -> tuple[Stat
     error = root_cause(failure)
     if isinstance(error, Wrong):
         return Status.WRONG, str(error)
+    if isinstance(error, Crashed):
+        return Status.CRASHED, str(error)
     if isinstance(error, NotAttempted):
         return Status.NOT_ATTEMPTED, str(error)
     if isinstance(error, Overran):

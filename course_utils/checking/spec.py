@@ -10,6 +10,10 @@ class Wrong(Exception):
     """The answer ran and misbehaved. Say what was tried, expected and got, and the likely cause."""
 
 
+class Crashed(Exception):
+    """The answer raised in another process. Say what was tried, the error and its line."""
+
+
 class NotAttempted(Exception):
     """The answer is not the learner's own yet."""
 

@@ -34,13 +34,13 @@ class Turn:
     answered: Callable[[], Awaitable[None]]  # runs after the reply, and before the thread is saved
 
 
-def appended(messages: list[AnyMessage], writes: Sequence[Any]) -> Any:
+def appended(messages: list[Any], writes: Sequence[Any]) -> Any:
     return add_messages(list(messages), [message for write in writes for message in write])
 
 
 class Thread(AgentState):
     # A checkpoint holds only what its turn added. Frequent snapshots would bring back the square.
-    messages: Annotated[list[AnyMessage], DeltaChannel(appended, snapshot_frequency=5_000)]  # type: ignore[misc]
+    messages: Annotated[list[AnyMessage], DeltaChannel(appended, snapshot_frequency=5_000)]
 
 
 def within_budget(earlier: list[Any], notes: list[str], turn: list[Any]) -> list[Any]:
@@ -78,7 +78,7 @@ async def queueing(state: AgentState, runtime: Runtime[Any]) -> None:
     await runtime.context.answered()
 
 
-def make_agent(model: BaseChatModel, checkpointer: BaseCheckpointSaver) -> Pregel:
+def make_agent(model: BaseChatModel, checkpointer: BaseCheckpointSaver) -> Pregel[Any, Any]:
     return create_agent(
         model,
         tools=[],

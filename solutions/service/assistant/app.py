@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request
 from fastapi import Path as InPath
@@ -133,8 +133,9 @@ async def health(request: Request) -> dict[str, str]:
 
 
 @routes.get("/")
-async def page() -> FileResponse:
-    policy = "default-src 'self' 'unsafe-inline' data:; frame-ancestors 'none'"
-    return FileResponse(
-        Path(__file__).with_name("page.html"), headers={"Content-Security-Policy": policy}
-    )
+@routes.get("/page.{kind}")
+async def page(kind: Literal["html", "css", "js"] = "html") -> FileResponse:
+    policy = {
+        "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"
+    }
+    return FileResponse(Path(__file__).with_name(f"page.{kind}"), headers=policy)

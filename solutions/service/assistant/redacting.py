@@ -35,7 +35,7 @@ def without(messages: list[AnyMessage], facts: list[str], kept: list[str]) -> li
             text = MARK
         if text != message.text:  # metadata may repeat the text, so only these fields are kept
             fields = message.model_dump(include={"id", "tool_call_id"})
-            message = type(message)(text, **fields)
+            message = type(message)(content=text, **fields)
         edited.append(message)
     return edited
 

@@ -10,7 +10,6 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
@@ -136,10 +135,9 @@ class Service:
                     yield from database.execute(f'SELECT * FROM "{table}"')
 
 
-@dataclass
 class Customer:
-    service: Service
-    name: str
+    def __init__(self, service, name):
+        self.service, self.name = service, name
 
     @property
     def headers(self):

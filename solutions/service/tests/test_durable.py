@@ -9,7 +9,7 @@ def test_an_answered_message_and_its_fact_survive_kill_9(service):
     service.kill()
     service.release(linger)
     service.start()
-    assert pending == 1, f"The reply should end while its write is queued. Got {pending} pending."
+    assert pending == 1, f"The reply should end with 1 write pending, not {pending}."
     assert ana.history() == [("user", fact), ("assistant", reply)], (
         f"I killed the service after `done`, and the thread now holds {ana.history()}."
     )

@@ -1,0 +1,1 @@
+"""Lesson 17's project: writing it out, serving it and judging its milestones."""
