@@ -24,8 +24,8 @@ INTERVIEWS = Path(__file__).parent / "data" / "interviews.tsv"
 STRANGERS = 5
 
 
-def held_out_script(users: int) -> list[Line]:
-    with INTERVIEWS.open(encoding="utf-8", newline="") as file:
+def held_out_script(users: int, path: Path = INTERVIEWS) -> list[Line]:
+    with path.open(encoding="utf-8", newline="") as file:
         _, *rows = csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
     chosen = list(dict.fromkeys(user for user, *_ in rows))[:users]
     rows = [row for row in rows if row[0] in chosen]

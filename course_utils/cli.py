@@ -214,7 +214,7 @@ def reset(
 def grade(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="Notebooks, learners' folders or a class's folder."),
+        typer.Argument(metavar="PATH...", help="Notebooks, projects, or their folders."),
     ],
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every outcome.")] = None,
     timeout: Annotated[
@@ -224,7 +224,7 @@ def grade(
         int | None, typer.Option(metavar="N", min=1, help="Notebooks at once: one for each core.")
     ] = None,
 ) -> None:
-    """For instructors: run learners' notebooks and judge them.
+    """For instructors: run learners' notebooks and projects, and judge them.
 
     Their code runs with your permissions.
     """
@@ -236,7 +236,7 @@ def grade(
     submissions = find_submissions(paths)
     if csv:
         reports.require_writable(csv)
-    with progress_bar("Grading", sum(len(each.notebooks) for each in submissions)) as advance:
+    with progress_bar("Grading", sum(len(each.work) for each in submissions)) as advance:
         grades = grading.grade(submissions, seconds=timeout, jobs=jobs, on_done=advance)
     reports.print_grades(grades)
     if csv:

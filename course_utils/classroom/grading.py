@@ -13,9 +13,10 @@ from pathlib import Path
 from course_utils.catalog import Lesson, lessons
 from course_utils.checking.outcome import Status
 from course_utils.classroom.kernel import Stopped, fresh_kernel
-from course_utils.classroom.script import Script, read_script
+from course_utils.classroom.script import Script, project_script, read_script
 from course_utils.classroom.submissions import Submission
 from course_utils.errors import CourseError
+from course_utils.project.template import LESSON, PROJECT, is_project, is_the_finished_one
 
 WORST_TO_BEST = (Status.NOT_ATTEMPTED, Status.CRASHED, Status.WRONG, Status.CORRECT)
 
@@ -36,7 +37,7 @@ class Grades:
 
 @dataclass(frozen=True)
 class Run:
-    """What came of one notebook."""
+    """What came of one notebook or project."""
 
     lesson: Lesson | None
     notes: list[str]
@@ -50,13 +51,13 @@ def grade(
     jobs: int | None = None,
     on_done: Callable[[], None] = lambda: None,
 ) -> Grades:
-    """Run every notebook, allowing each cell `seconds`. `on_done` is called after each."""
-    waiting = (path for submission in submissions for path in submission.notebooks)
+    """Run all the work, allowing each cell `seconds`. `on_done` is called after each piece."""
+    waiting = (path for submission in submissions for path in submission.work)
     runs: dict[Path, Run] = {}
 
     async def work() -> None:
         for path in waiting:
-            runs[path] = await _run_notebook(path, seconds)
+            runs[path] = await _run(path, seconds)
             on_done()
 
     async def work_in_parallel() -> None:
@@ -84,11 +85,18 @@ def _usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-async def _run_notebook(path: Path, seconds: float) -> Run:
+async def _run(path: Path, seconds: float) -> Run:
     try:
-        script = read_script(path)
+        script = project_script(path) if is_project(path) else read_script(path)
     except CourseError as error:
         return Run(None, [str(error)])
+    except OSError as error:
+        return Run(None, [f"cannot be read ({error.strerror})."])
+    if is_project(path) and is_the_finished_one(path):
+        return Run(None, ["is the course's finished project, unchanged, so it earns no mark."])
+    if not is_project(path) and script.lesson.number == LESSON:
+        # Its answers are in the project's folder, which is graded by itself.
+        return Run(script.lesson, [], dict.fromkeys(_ids(script), Status.NOT_ATTEMPTED))
     # These stand for any exercise that the run does not reach.
     outcomes = {
         exercise.id: Status.CRASHED if exercise.id in script.begun else Status.NOT_ATTEMPTED
@@ -103,6 +111,10 @@ async def _run_notebook(path: Path, seconds: float) -> Run:
                 shutil.copyfile(module, folder / module.name)
         await _run_script(script, run, Path(scratch), folder, seconds)
     return run
+
+
+def _ids(script: Script) -> list[str]:
+    return [exercise.id for exercise in script.lesson.exercises]
 
 
 async def _run_script(
@@ -127,27 +139,34 @@ def _outcome(reported: object) -> Status:
     return Status.CRASHED  # the call itself failed, as when the answer's cell has a syntax error
 
 
-def _copies(submission: Submission, runs: dict[Path, Run], lesson: Lesson) -> list[Run]:
-    return [runs[path] for path in submission.notebooks if runs[path].lesson is lesson]
+def _copies(paths: Sequence[Path], runs: dict[Path, Run], lesson: Lesson) -> list[Run]:
+    return [runs[path] for path in paths if runs[path].lesson is lesson]
 
 
 def _marks(submission: Submission, runs: dict[Path, Run]) -> Iterator[Mark]:
     for lesson in lessons():
-        if copies := _copies(submission, runs, lesson):
+        if copies := _copies(submission.work, runs, lesson):
             for exercise in lesson.exercises:
                 best = max((run.outcomes[exercise.id] for run in copies), key=WORST_TO_BEST.index)
                 yield Mark(submission.learner, lesson.name, exercise.id, best)
 
 
 def _notes(submission: Submission, runs: dict[Path, Run]) -> Iterator[str]:
-    if not submission.notebooks:
+    if not submission.work:
         yield f"{submission.learner}: there is no notebook in this folder."
-    for path in submission.notebooks:
+    for path in submission.work:
         for note in runs[path].notes:
             yield f"{submission.learner}: {path.name} {note}"
     for lesson in lessons():
-        if (count := len(_copies(submission, runs, lesson))) > 1:
+        answers = submission.projects if lesson.number == LESSON else submission.notebooks
+        count = len(_copies(answers, runs, lesson))
+        if count > 1:
             yield (
                 f"{submission.learner}: {count} copies of {lesson.name}; each exercise got its "
                 "best outcome. If they are different people's, give each person a folder."
+            )
+        elif not count and _copies(submission.notebooks, runs, lesson):
+            yield (
+                f"{submission.learner}: {lesson.name} came without a project of their own, and "
+                f"counts as not attempted. Its answers are in the folder {PROJECT}."
             )

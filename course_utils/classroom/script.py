@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from course_utils.catalog import Exercise, Lesson, lessons
+from course_utils.catalog import Exercise, Lesson, find_lesson, lessons
 from course_utils.errors import CourseError
+from course_utils.project.handle import Project
+from course_utils.project.template import LESSON
 
 MAX_MEGABYTES = 50
 
@@ -59,6 +61,19 @@ def read_script(path: Path) -> Script:
     steps = [step for cell in cells for step in _steps(cell, checks_after[cell])]
     # What follows the last check can change no outcome, but it runs so that a hang is reported.
     return Script(lesson, tuple(steps), frozenset(begun), tuple(notes))
+
+
+def project_script(folder: Path) -> Script:
+    """The milestones' checks on a project, which needs no notebook."""
+    lesson = find_lesson(LESSON)
+    opening = (
+        f"from course_utils import check, open_project\nproject = open_project({str(folder)!r})"
+    )
+    checks = [
+        Step(number, each.check_call, each) for number, each in enumerate(lesson.exercises, 1)
+    ]
+    begun = {each.id for each in lesson.exercises if Project(folder).has_begun(each.id)}
+    return Script(lesson, (Step(0, opening), *checks), frozenset(begun), ())
 
 
 def _steps(cell: Cell, exercises: list[Exercise]) -> list[Step]:

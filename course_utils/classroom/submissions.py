@@ -1,4 +1,4 @@
-"""Find the notebooks that were handed in, and whose each one is."""
+"""Find the notebooks and projects that were handed in, and whose each one is."""
 
 import os
 from collections import Counter
@@ -8,14 +8,20 @@ from pathlib import Path
 
 from course_utils.classroom.workspace import BACKUPS, DEFAULT, STATE
 from course_utils.errors import CourseError
+from course_utils.project.template import PROJECT, is_project
 
-LAYOUT = ("lessons", DEFAULT)  # every learner has these folders, so they name nobody
+LAYOUT = ("lessons", DEFAULT, PROJECT)  # every learner has these folders, so they name nobody
 
 
 @dataclass(frozen=True)
 class Submission:
     learner: str
     notebooks: tuple[Path, ...]
+    projects: tuple[Path, ...] = ()  # the folders of lesson 17
+
+    @property
+    def work(self) -> tuple[Path, ...]:
+        return self.notebooks + self.projects
 
 
 def find_submissions(paths: Sequence[Path]) -> list[Submission]:
@@ -34,15 +40,19 @@ def find_submissions(paths: Sequence[Path]) -> list[Submission]:
             continue
         inner = _learner_folders(path) if len(paths) == 1 else []
         for folder in inner:
-            found[folder] = set(_notebooks(folder))
-        own = set(_notebooks(path, skip=inner))
+            found[folder] = set(_work(folder))
+        own = set(_work(path, skip=inner))
         if own or not inner:
             found.setdefault(_owner(path), set()).update(own)
     if not any(found.values()):
         raise CourseError("There are no notebooks there: name .ipynb files, or learners' folders.")
     namesakes = Counter(folder.name for folder in found)
     submissions = [
-        Submission(folder.name if namesakes[folder.name] == 1 else str(folder), tuple(sorted(own)))
+        Submission(
+            folder.name if namesakes[folder.name] == 1 else str(folder),
+            tuple(sorted(path for path in own if not is_project(path))),
+            tuple(sorted(filter(is_project, own))),
+        )
         for folder, own in found.items()
     ]
     return sorted(submissions, key=lambda submission: submission.learner)
@@ -56,15 +66,19 @@ def _owner(folder: Path) -> Path:
 
 def _learner_folders(folder: Path) -> list[Path]:
     """The folders inside a class's folder, and none inside a learner's."""
-    if folder.name in LAYOUT or any((folder / name).is_dir() for name in (*LAYOUT, STATE)):
+    if folder.name in LAYOUT or is_project(folder):
+        return []
+    if any((folder / name).is_dir() for name in (*LAYOUT, STATE)):
         return []
     return [path for path in folder.glob("*") if path.is_dir() and not _is_ignored(path)]
 
 
-def _notebooks(folder: Path, skip: Sequence[Path] = ()) -> Iterator[Path]:
+def _work(folder: Path, skip: Sequence[Path] = ()) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
         here = Path(parent)
         folders[:] = [n for n in folders if here / n not in skip and not _is_ignored(here / n)]
+        if is_project(here):
+            yield here
         for name in files:
             if name.lower().endswith(".ipynb") and not _is_ignored(here / name):
                 yield here / name

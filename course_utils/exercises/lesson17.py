@@ -9,7 +9,6 @@ from course_utils.checking.spec import Check, Crashed, NotAttempted, Wrong
 from course_utils.checking.trials import shown
 from course_utils.errors import CourseError
 from course_utils.project.handle import Project, acceptance, last_error
-from course_utils.project.template import gaps
 
 SCRIPTED_FAILURES = ("sk-scripted", "TimeoutError")  # what the tests make the model do
 
@@ -21,7 +20,7 @@ def milestone(id: str, passed: str, hints: tuple[str, str, str]) -> Check:
         try:
             _run_tests(id, project)
         except (Wrong, Crashed) as failure:
-            if project.untouched(id) != gaps(id):
+            if project.has_begun(id):
                 raise
             raise NotAttempted(
                 "This milestone's code is as it was given. Edit it, save the file, then run this "
@@ -69,7 +68,7 @@ def _failure(id: str, test: str, error: Exception, log: str) -> Exception:
 CHECKS = {
     "identity": milestone(
         "identity",
-        "Nine kinds of bad token got 401 on every route, and eight look-alike users shared nothing.",
+        "Nine kinds of bad token got 401 everywhere, and eight look-alike users shared nothing.",
         (
             "Which of a token's claims does PyJWT check only if they are there?",
             "`jwt.decode` checks the signature and `exp`, and every refusal is an "
@@ -97,7 +96,7 @@ CHECKS = {
         "in-turn",
         "Messages sent at once were all answered in turn, and another user did not wait.",
         (
-            "Two turns read the same checkpoint, and each adds to it. What must the second wait for?",
+            "Two turns add to the same checkpoint. What must the second wait for?",
             "Each name needs one `asyncio.Lock`, which every caller with that name finds. A new "
             "lock for each call stops nobody, and one lock for all stops everybody.",
             "Keep a dictionary of locks on `self`. In `hold`: `async with` that name's lock, then "

@@ -16,6 +16,7 @@ from typing import Any
 from course_utils.errors import CourseError
 from course_utils.project.template import (
     Gap,
+    answer_lines,
     code_in,
     files,
     gaps,
@@ -73,6 +74,9 @@ class Project:
             == _function(gap.function, given[gap.file])
         ]
 
+    def has_begun(self, milestone: str) -> bool:
+        return self.untouched(milestone) != gaps(milestone)
+
     def show_gaps(self, milestone: str) -> None:
         """Say where a milestone's TODOs are, and which are still as they were given."""
         untouched = self.untouched(milestone)
@@ -82,11 +86,10 @@ class Project:
 
     def show_answer(self, milestone: str) -> None:
         """Print what the finished project has in a milestone's gaps."""
-        parts = (
-            f"# {gap.file}, in {gap.function}\n{textwrap.dedent(gap.answer)}"
-            for gap in gaps(milestone)
-        )
-        print("\n".join(parts), end="")
+        for gap in gaps(milestone):
+            print(f"# {gap.file}, in {gap.function}\n{textwrap.dedent(gap.answer)}")
+        if needed := answer_lines(gaps(milestone)[0].file):
+            print("# and further up that file", *needed, sep="\n")
 
 
 def open_project(name: str | Path, *, finished: bool = False) -> Project:

@@ -17,6 +17,8 @@ from pathlib import Path
 from course_utils.catalog import material
 from course_utils.errors import CourseError
 
+PROJECT = "my-service"  # the folder that the lesson makes
+LESSON = "17"
 FILES = ("assistant/*.*", "tests/*.py", "*.md", "pyproject.toml", "Dockerfile", ".*ignore")
 GAP = re.compile(r"(?m)^( *)# gap ([\w-]+): (.*)\n((?:.*\n)*?) *# end gap\n")
 STARTER_LINE = re.compile(r"(?m)^( *)# \|(?: (.*))?\n")
@@ -67,6 +69,11 @@ def gaps(milestone: str) -> list[Gap]:
                 ]
                 found.append(Gap(name, function, gap[3], _finished(gap[0])))
     return found
+
+
+def answer_lines(file: str) -> list[str]:
+    """What a file's answers need outside their gaps, such as imports."""
+    return [line.strip() for line in ANSWER_LINE.findall(dict(_sources())[file])]
 
 
 def is_project(folder: Path) -> bool:

@@ -30,9 +30,9 @@ def sentences(text: str) -> list[str]:
 
 
 def words(text: str) -> list[str]:
-    return re.findall(r"\w+", re.sub(r"n['’]t\b", " not", text.casefold()))
+    return re.findall(r"\w+|@", re.sub(r"n['’]t\b", " not", text.casefold()))
 
 
 def stems(text: str) -> list[str]:
     """The words that carry meaning, in order, cut so that "lives" matches "living"."""
-    return _stem([word for word in words(text) if word not in COMMON])
+    return _stem([word for word in words(text) if word not in COMMON and word != "@"])

@@ -11,7 +11,9 @@ from assistant.verdicts import verdict
 UNKNOWN = "I don't know. You haven't told me that."
 CLOSEST = "The closest thing that you told me is: “{}”"
 ABOUT_ME = re.compile(r"(?i)\b(i|my|mine|we|our|about me|call me)\b")
-ADVICE = re.compile(r"(?i)\b(should|(can|could|may) (i|we)|help|recommend|suggest|how do i|why)\b")
+ADVICE = re.compile(
+    r"(?i)\b(should|(can|could|may) (i|we)|help (me|with)|recommend|suggest|how do i|why)\b"
+)
 MEMORY_WORDS = set(stems("know remember tell told said say remind please everything hi hello"))
 INSTRUCTION = "Answer the question in one sentence, from the notes that the user wrote."
 EXAMPLES = {

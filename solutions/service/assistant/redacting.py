@@ -15,7 +15,7 @@ def without(messages: list[AnyMessage], facts: list[str], kept: list[str]) -> li
     `kept` is what the user still wants remembered. In doubt, this blanks too much.
     """
     known = {stem for text in kept for stem in stems(text)}
-    allowed = {tuple(stems(text)) for text in kept}
+    allowed = {tuple(stems(text)) for text in kept} - {tuple(stems(fact)) for fact in facts}
     signs = [(set(stems(fact)), _key_words(fact) - known) for fact in facts]
 
     def tells(sentence: str) -> bool:

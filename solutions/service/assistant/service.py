@@ -59,8 +59,13 @@ class Service:
 
     async def _earlier_reply(self, user: str, thread: str, id: str) -> str | None:
         """A client that lost its connection cannot know whether it was answered, and asks again."""
-        pairs = pairwise(await self.threads(user).read(thread))
-        return next((b.text for a, b in pairs if a.id == id and b.type == "ai"), None)
+        messages = await self.threads(user).read(thread)
+        for asked, reply in pairwise(messages):
+            if asked.id == id and reply.type == "ai":
+                return reply.text
+        if any(message.id == id for message in messages):  # it failed, and now moves to the end
+            await self.threads(user).rewrite(thread, lambda old: [m for m in old if m.id != id])
+        return None
 
     async def learn_later(self, user: str, said: dict[str, str]) -> None:
         """See that this message's facts get saved, without making the user wait for it."""

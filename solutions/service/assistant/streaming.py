@@ -31,9 +31,8 @@ def events(reply: AsyncIterator[str]) -> AsyncIterator[str]:
         except Exception as error:
             # A provider's message may quote a key or the user, so only the log has it.
             logging.getLogger(__name__).exception("A turn failed")
-            outbox.put_nowait(
-                event("error", text=TOO_SLOW if type(error) is TimeoutError else FAILED)
-            )
+            text = TOO_SLOW if isinstance(error, TimeoutError) else FAILED
+            outbox.put_nowait(event("error", text=text))
         else:
             outbox.put_nowait(event("done"))
 

@@ -13,7 +13,7 @@ from assistant.language import ASKING, sentences, stems, words
 from assistant.memories import Memories, Memory
 from assistant.verdicts import verdict
 
-CLAUSE = re.compile(r"(?i)(?:,? (?:and|but)|;) (?=(?:i|my)\b)")
+CLAUSE = re.compile(r"(?i)(?:,? (?:and|but)|;) (?=i\b|my (?:\w+ ){1,3}is\b)")
 SMALL_TALK = set(stems("hi hello hey ok okay yes no sure thanks thank great good morning bye lot"))
 SECRET = re.compile(
     r"(?i)\b(password|passcode|pin|cvv|api key|token)( is|:| =) ?['\"]?(?=\S*\d|\S+\W*$)"
@@ -28,17 +28,26 @@ ONE_AT_A_TIME = {
     "job": rf"{I} (work|working) as ",
     "employer": rf"{I} (work|working) (at|for) (?!(night|home|\d))",
     "plan": rf"{I} (on|(upgraded|downgraded|switched|changed|moved) to) the \w+ plan\b",
-    "name": r"\bmy name is |^(please )?call me (?!(at|on|back|when|after|before|tomorrow)\b)",
+    "name": r"(my name is|call me) (?!(not|wrong|at|on|back|after|later|tomorrow)\b)\w+( \w+)?$",
+    "e-mail": r"\bmy (new )?e ?mail( address)? is [\w ]{1,60} @ ",
+    "phone": r"\bmy (new )?(phone|mobile) number is (now )?\d",
 }
-MY_ONE = r"\bmy (?:new )?(favou?rite (?:\w+ ){1,3}?|(?:\w+ )?address |phone number |time zone )is "
+MY_ONE = r"\bmy (?:new )?(favourite (?:\w+ ){1,3}?(?=is )|(?:\w+ )?address(?= is \d))"
+SUPPOSING = {"if", "when", "before", "until", "wish"}
 NEGATION = {"not", "no", "longer", "anymore", "any", "more", "do", "now", "still", "actually"}
 
 
 def extract(message: str) -> list[str]:
     """The statements in a message, in the user's own words."""
     told = [sentence for sentence in sentences(message) if not ASKING.match(sentence)]
-    clauses = [clause for sentence in told for clause in CLAUSE.split(sentence)]
+    clauses = [clause for sentence in told for clause in _clauses(sentence)]
     return [clause for clause in clauses if set(stems(clause)) - SMALL_TALK]
+
+
+def _clauses(sentence: str) -> list[str]:
+    """Two facts are kept apart, so that one can change. "My wife and I ski" is only one."""
+    parts = CLAUSE.split(sentence)
+    return parts if all({"i", "we", "is"} & set(words(part)) for part in parts) else [sentence]
 
 
 async def gate(text: str, model: BaseChatModel, deadline: float) -> bool:
@@ -57,12 +66,13 @@ def _is_a_card(number: str) -> bool:
 @lru_cache(maxsize=100_000)
 def subjects(text: str) -> frozenset[str]:
     """What a statement settles. Of two that share a subject, only the later is true."""
-    plain = " ".join(words(text))
-    found = {name for name, pattern in ONE_AT_A_TIME.items() if re.search(pattern, plain)}
-    found |= {thing.replace("favorite", "favourite") for thing in re.findall(MY_ONE, plain)}
-    if re.search(r"(?i)\bmy (new )?e-?mail( address)? is \S+@", text):
-        found.add("email address ")
-    return frozenset({*found, " ".join(word for word in words(text) if word not in NEGATION)})
+    said = words(text)
+    found = {" ".join(word for word in said if word not in NEGATION)}
+    if SUPPOSING.isdisjoint(said):
+        plain = " ".join(said).replace("favorite", "favourite")
+        found |= {name for name, pattern in ONE_AT_A_TIME.items() if re.search(pattern, plain)}
+        found |= set(re.findall(MY_ONE, plain))
+    return frozenset(found)
 
 
 def reconcile(new: Memory, known: Iterable[Memory]) -> tuple[Memory | None, list[Memory]]:

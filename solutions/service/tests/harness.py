@@ -21,7 +21,7 @@ PATIENCE = 20  # seconds to wait for what should happen at once
 class Service:
     """One process on SQLite, or two on Postgres that take requests by turns."""
 
-    def __init__(self, project, folder, url=None, *, seconds=2, workers=None, script=None):
+    def __init__(self, project, folder, url=None, *, seconds=6, workers=None, script=None):
         self.project, self.folder, self.url, self.seconds = project, Path(folder), url, seconds
         self.count = workers or (2 if url else 1)
         self.script = script or Path(__file__).with_name("scripted.py")
@@ -48,12 +48,14 @@ class Service:
         """Start every worker that is not running."""
         missing = [number for number in range(self.count) if number not in self.processes]
         setup = json.dumps([str(self.folder), self.secret, self.url, self.seconds])
+        paths = [str(self.project), str(Path(__file__).parent), os.environ.get("PYTHONPATH", "")]
+        variables = {"SCRIPTED": setup, "PYTHONPATH": os.pathsep.join(filter(None, paths))}
         with (self.folder / "log.txt").open("a") as log:
             for number in missing:
                 self.processes[number] = subprocess.Popen(
                     [sys.executable, "-B", "-X", "utf8", str(self.script)],
-                    cwd=self.project,
-                    env=os.environ | {"SCRIPTED": setup, "LANGSMITH_TRACING": "false"},
+                    cwd=self.folder,
+                    env=os.environ | variables | {"LANGSMITH_TRACING": "false"},
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=log,
@@ -106,6 +108,10 @@ class Service:
         while not test():
             assert time.monotonic() < deadline, otherwise
             time.sleep(0.02)
+
+    def allow_a_race(self):
+        """Give work that should be waiting the time to go ahead, if it is going to."""
+        time.sleep(0.2)
 
     def files(self):
         """Every byte in the data folder."""

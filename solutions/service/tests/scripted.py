@@ -4,7 +4,7 @@ The chat model repeats the last message, passes every fact and turns down every 
 message makes it misbehave:
 
     FAIL      it raises after its first word
-    HANG      it never answers
+    HANG      it never answers, and the server's clock jumps a minute so that no test has to wait
     PAUSE-x   it stops after its first word, until the test releases PAUSE-x
     LINGER-x  it replies at once, but holds back its verdict on the message until the release
 """
@@ -14,7 +14,6 @@ import json
 import os
 import re
 import socket
-import sys
 import threading
 import zlib
 from pathlib import Path
@@ -48,6 +47,7 @@ class ScriptedModel(BaseChatModel):
         self._log("reply", [(message.type, message.text) for message in messages])
         text = messages[-1].text
         if "HANG" in text:
+            asyncio.get_running_loop().skipped += 60
             await asyncio.Event().wait()
         yield ChatGenerationChunk(message=AIMessageChunk("Heard: "))
         if "FAIL" in text:
@@ -88,6 +88,13 @@ class WordEmbeddings(Embeddings):
         return [self.embed_query(text) for text in texts]
 
 
+class SkippingLoop(asyncio.SelectorEventLoop):
+    skipped = 0
+
+    def time(self):
+        return super().time() + self.skipped
+
+
 def run(app):
     """Print a port of 127.0.0.1 and serve on it, for as long as whoever started this lives."""
     threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
@@ -95,8 +102,8 @@ def run(app):
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     print(listener.getsockname()[1], flush=True)
     os.dup2(2, 1)  # what the project prints belongs in the log
-    server = uvicorn.Server(uvicorn.Config(app(), log_level="warning", timeout_keep_alive=600))
-    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+    server = uvicorn.Server(uvicorn.Config(app(), log_level="warning", timeout_keep_alive=86_400))
+    with asyncio.Runner(loop_factory=SkippingLoop) as runner:
         runner.run(server.serve([listener]))
 
 
@@ -110,5 +117,4 @@ def project():
 
 
 if __name__ == "__main__":
-    sys.path.insert(0, os.getcwd())
     run(project)

@@ -15,7 +15,7 @@ def test_an_answered_message_and_its_fact_survive_kill_9(service):
     )
     assert list(ana.memories()) == [fact], (
         "I told a fact, got `done`, and killed the service while the model was judging it. After "
-        f"a restart I expected that one memory, and got {list(ana.memories())}. Where was it queued?"
+        f"a restart I expected that one memory, and got {list(ana.memories())}. Where did it wait?"
     )
 
 
@@ -23,8 +23,7 @@ def test_writes_apply_in_the_order_said_when_the_first_is_slow(service):
     ana, linger = service.customer(), service.hold("LINGER")
     ana.say(f"I live in Lisbon {linger}.")
     later = ana.meanwhile(lambda: [ana.say(f"I moved to {it}.", it) for it in ("Graz", "Oslo")])
-    for _ in range(30):  # time for the later writes to overtake, if they can
-        ana.get("/memories")
+    service.allow_a_race()
     service.release(linger)
     later.result()
     assert list(ana.memories()) == ["I moved to Oslo."], (

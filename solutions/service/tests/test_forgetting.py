@@ -39,8 +39,7 @@ def test_what_a_fact_replaced_and_its_queued_repeat_go_with_it(service):
     (id,) = ana.memories().values()
     ana.say(f"I row {linger}. I moved to {new}.")
     forgetting = ana.meanwhile(ana.delete, f"/memories/{id}")
-    for _ in range(30):  # time for the deletion to overtake the write, if it can
-        ana.get("/memories")
+    service.allow_a_race()
     service.release(linger)
     forgetting.result()
     assert list(ana.memories()) == [f"I row {linger}."], (
@@ -68,8 +67,7 @@ def test_an_erased_user_is_in_no_table_and_no_file_and_no_job_brings_them_back(s
         ana.say(f"Is {word} open?", f"{word}-{number}")
     ana.say(f"I live in {word} {linger}.")
     erasing = ana.meanwhile(ana.delete, "/me")
-    for _ in range(30):  # time for the erasure to overtake the write, if it can
-        ben.get("/memories")
+    service.allow_a_race()
     service.release(linger)
     erasing.result()
 

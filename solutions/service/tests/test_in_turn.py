@@ -8,7 +8,7 @@ def test_two_messages_at_once_in_one_thread_are_answered_in_turn(service):
     first = ana.events(f"First {pause}?")
     next(first)
     second = ana.meanwhile(ana.say, "Second?")
-    wait([second], timeout=0.3)
+    service.allow_a_race()
     service.release(pause)
     list(first), second.result()
     expected = [f"First {pause}?", f"Heard: First {pause}?", "Second?", "Heard: Second?"]

@@ -69,11 +69,14 @@ def test_a_message_sent_again_with_its_id_is_answered_once(service):
     assert len(ana.history()) == 2
 
 
-def test_a_failed_message_sent_again_with_its_id_is_not_doubled(service):
+@pytest.mark.parametrize("between", [[], ["Anyone there?"]])
+def test_a_failed_message_sent_again_with_its_id_is_answered_and_not_doubled(service, between):
     ana = service.customer()
     list(ana.events("Will it FAIL?", id="m1"))
-    ana.say("Will it work?", id="m1")
-    assert ana.history() == [("user", "Will it work?"), ("assistant", "Heard: Will it work?")]
+    for text in between:
+        ana.say(text)
+    assert ana.say("Will it work?", id="m1") == "Heard: Will it work?"
+    assert [text for role, text in ana.history() if role == "user"] == [*between, "Will it work?"]
 
 
 def test_the_page_and_the_health_check_need_no_token(service):

@@ -37,8 +37,7 @@ def test_a_turn_finishes_when_its_client_has_gone(service):
     events = ana.events(f"Can this wait {pause}?")
     next(events)
     events.close()
-    for _ in range(20):  # time for the server to notice
-        ana.history()
+    service.allow_a_race()
     service.release(pause)
     service.until(
         lambda: len(ana.history()) == 2,

@@ -1,0 +1,517 @@
+# ---
+# jupyter:
+#   course:
+#     title: "Project: ship it"
+#     summary: Finish a real support service, until it keeps its promises through crashes and erasure.
+#     objectives:
+#       - take a user's identity from a signed token, and stream a reply that always says how it ended
+#       - keep messages and writes in order, and lose neither when the process is killed
+#       - let users see, export and erase what is held on them
+#       - test a service with a scripted model, and run it on Postgres with two workers
+#     prerequisites: ["12", "14", "15", "16"]
+# ---
+
+# %% [markdown] minutes=12
+# ## A program has more to get right than a notebook
+#
+# In a notebook you are the only user, you send one message at a time, and nothing is killed halfway.
+# A service has none of that luck. In this project you finish one: a support assistant that remembers
+# its customers. The memory is done, as lessons 14 to 16 built it. What is missing is everything that
+# lets strangers rely on it.
+#
+# The next cell writes the project into a folder beside this notebook, unless it is there already. In
+# a terminal, `memory-course new my-service` does the same. It is an ordinary Python project, and
+# imports nothing from the course. **Your work goes in its files**, which you open from JupyterLab's
+# file browser or any editor. This notebook talks to the running service and checks it.
+
+# %%
+from course_utils import check, open_project, show_table
+
+project = open_project("my-service")
+print(*sorted(path.name for path in project.folder.glob("assistant/*.py")), sep="  ")
+
+# %% [markdown] role="commentary"
+# From here on, this solution uses the finished project. `memory-course new DIR --finished` writes a
+# copy for you to read.
+
+# %% role="commentary"
+project = open_project("finished-service", finished=True)
+
+# %% [markdown]
+# Read `SPEC.md` first, and then `assistant/service.py`. The specification has six **milestones**:
+# promises, each with its **acceptance tests**, which use the service as a customer would and do not
+# look at your code. So the design is yours. Each section below gives the decision to make and what
+# each choice costs. Take them in order, because later tests use earlier work.
+#
+# This is the path of one message, with the milestone that each step belongs to.
+#
+# ```mermaid
+# flowchart LR
+#     token["1. whose<br>token?"] --> lock["3. wait for<br>the turn"]
+#     lock --> reply["2. stream<br>the reply"]
+#     reply --> queue["5. queue<br>the message"]
+#     queue --> done(["done"])
+#     queue -. later .-> memories[("memories")]
+#     memories --> view["4. list<br>and export"]
+#     memories --> forget["6. forget<br>and erase"]
+# ```
+#
+# `project.running()` starts the service as a separate process on 127.0.0.1, which takes a few
+# seconds. Whenever you have saved a change, it starts it again with an empty database. The model is
+# a scripted stand-in that repeats what it hears, whatever `COURSE_MODEL` says. What does Ana get if
+# she asks for her thread with a valid token, and what does a caller with a forged one get?
+
+# %%
+import httpx
+import jwt
+
+service = project.running()
+forged = jwt.encode({"sub": "ana", "exp": 2**32}, "a guess at the secret, long enough", "HS256")
+
+for caller, token in {"Ana": service.token("ana"), "a forger": forged}.items():
+    url = f"{service.address()}/threads/empty"
+    response = httpx.get(url, headers={"Authorization": f"Bearer {token}"}, trust_env=False)
+    print(f"{caller}: {response.status_code} {response.text}")
+
+# %% [markdown] minutes=4
+# ## Identity comes from a signature
+#
+# Until the first milestone is done, both get 500, because the service cannot tell who is calling.
+# (`print(service.log())` shows the traceback behind any 500.) Afterwards Ana gets 200 and the
+# forger 401.
+#
+# Since lesson 03 you have passed `Context(user_id)` yourself. Over HTTP, anything that the caller
+# sends could be a lie. A **JSON Web Token** (JWT) is a few **claims**, such as the user (`sub`) and
+# the time that it expires (`exp`), with a signature that only a holder of the secret can make. Anyone
+# can read the claims, and the token even names its own algorithm, which may be `none`. So the
+# service must decide what it accepts. [PyJWT](https://pyjwt.readthedocs.io/en/stable/usage.html)
+# does the checking.
+#
+# The user's name then has to become part of a namespace, where a dot is not allowed.
+#
+# | A name's label could be | What it costs |
+# |---|---|
+# | The name, with awkward characters replaced | Easy to read, but two names may become one |
+# | The name in an encoding, such as hexadecimal | Never collides, but puts e-mail addresses in keys and logs |
+# | A digest of the name | You cannot tell from the database whose data it is |
+
+# %% [markdown] exercise="identity" minutes=10
+# ### Only a valid token gets in
+#
+# In `assistant/identity.py`, make `user_in` return the user of a valid token, and `None` for any
+# other. A valid token is signed by HS256 with the secret, has an `exp` in the future, and has a `sub`
+# that is not empty. Make `label` give each name a label of its own, which a namespace accepts.
+#
+# The first cell lists the milestone's gaps. Edit the file, save it, and run the check.
+
+# %% role="starter"
+project.show_gaps("identity")
+
+# %% role="answer"
+project.show_answer("identity")
+
+# %% role="check"
+check("identity", project)
+
+# %% [markdown] role="commentary"
+# PyJWT checks `exp` only if the token has one, so without `require` a token could live for ever. No
+# route takes a user from its path or body. There is then no ownership test to forget: another user's
+# thread is simply not in this user's namespace.
+
+# %% [markdown] minutes=5
+# ## A stream has to say how it ended
+#
+# The reply comes as **server-sent events**: one HTTP response that stays open, and carries blocks of
+# `event:` and `data:` lines. The status, 200, is sent before the model has written a word. So a later
+# failure cannot be a 500, and a stream that simply stops looks like a short answer.
+#
+# The scripted model fails when it hears `FAIL`. With milestone 1 done, run this. How many `token`
+# events does the first message get, and how would a client know what became of the second?
+
+# %%
+service = project.running()
+url = f"{service.address()}/threads/streams/messages"
+as_ana = {"headers": {"Authorization": f"Bearer {service.token('ana')}"}, "trust_env": False}
+
+for text in ["Anyone there?", "Please FAIL?"]:
+    print(f"--- {text}")
+    try:
+        with httpx.stream("POST", url, json={"text": text}, **as_ana) as response:
+            print(response.status_code, *filter(None, response.iter_lines()), sep="\n")
+    except httpx.TransportError:
+        print("The connection broke.")
+
+# %% [markdown]
+# As it is given, the service collects the whole reply before it sends any, and a failure breaks the
+# connection. There is a third fault, which this cell cannot show. When a client goes away, the
+# server cancels its response, and with it whatever that response was awaiting.
+#
+# | When the client leaves, the turn could | What it costs |
+# |---|---|
+# | Be cancelled | Saves tokens. But it may stop in the middle of a write, and a customer whose train entered a tunnel comes back to no answer |
+# | Run to its end | You pay for a reply that may never be read, and something other than the response has to own the work |
+#
+# The specification chooses the second.
+
+# %% [markdown] exercise="streaming" minutes=20 bug=true
+# ### The reply comes all at once, or not at all
+#
+# Mend `events` in `assistant/streaming.py`.
+#
+# - Send each piece of `reply` as a `token` as soon as it comes, and then `done`.
+# - If `reply` raises, end with one `error` whose `text` a customer can read. It must not repeat the
+#   exception, which may quote a key. A model that hangs already raises `TimeoutError`.
+# - Read `reply` to its end even if the client has gone. `asyncio.create_task` starts work that the
+#   response's cancellation does not reach.
+
+# %% role="starter"
+project.show_gaps("streaming")
+
+# %% role="answer"
+project.show_answer("streaming")
+
+# %% role="check"
+check("streaming", project)
+
+# %% [markdown] role="commentary"
+# The queue has no limit, so a slow reader cannot keep the turn, and its lock, waiting. `done` is sent
+# only when `reply` has ended, which is after the thread is saved. That makes it a receipt.
+
+# %% [markdown] minutes=4
+# ## Two messages at once lose one
+#
+# A customer presses Enter twice, or has two tabs open. Each turn loads the thread's latest checkpoint,
+# adds to it and saves it. LangGraph does not stop two from doing so at once.
+#
+# To test a race, do not hope for bad timing: arrange it. The scripted model stops at a `PAUSE` word
+# until we release it, so the second message is sure to arrive in the middle of the first. `customer`
+# is a small client from the project's `tests/harness.py`. Two messages are sent, and both are
+# answered. How many will the history hold?
+
+# %%
+service = project.running()
+ana, pause = service.customer(), service.hold("PAUSE")
+
+try:
+    print("Messages before:", len(ana.history()))
+    first = ana.meanwhile(ana.say, f"Is my parcel late {pause}?")
+    service.until(lambda: pause in str(service.calls()), "The model was never called.")
+    second = ana.meanwhile(ana.say, "Can I cancel it?")
+    service.allow_a_race()
+    service.release(pause)
+    first.result(), second.result()
+    for role, text in ana.history():
+        print(f"{role}: {text.replace(f' {pause}', '')}")
+except AssertionError as refusal:  # until milestone 1 is done
+    print(refusal)
+
+# %% [markdown]
+# Until you mend it, one question and its answer vanish, with no error anywhere. The second turn has
+# to wait for the first, on a **lock**. What should one lock cover?
+#
+# | One lock for each | What it costs |
+# |---|---|
+# | Service | Every customer waits for the slowest model call |
+# | User | A user's two threads cannot be answered at once. In return, the same lock orders their writes and guards their erasure |
+# | Thread | The least waiting, but memories belong to the user, so they need a second lock, and two locks can deadlock |
+#
+# `service.py` asks for one for each user. If you choose otherwise, change it there too.
+
+# %% [markdown] exercise="in-turn" minutes=10 bug=true
+# ### A lock that stops nobody
+#
+# Mend `Locks.hold` in `assistant/locks.py`, so that a second caller with the same name waits until
+# the first has left its block, even by an exception. Callers with other names must not wait.
+#
+# The check runs one process. For the same to hold with two, also enter `between_workers`, which is
+# written for you. Think about what your design keeps in memory after a million users have called.
+
+# %% role="starter"
+project.show_gaps("in-turn")
+
+# %% role="answer"
+project.show_answer("in-turn")
+
+# %% role="check"
+check("in-turn", project)
+
+# %% [markdown] role="commentary"
+# `self.local` is a `WeakValueDictionary`, so a lock disappears when nobody holds or awaits it. The
+# local lock comes first because a worker has one connection for all its advisory locks, and Postgres
+# lets a connection take the same lock twice.
+
+# %% [markdown] minutes=3
+# ## Users can correct only what they can see
+#
+# A memory will sometimes be wrong or unwelcome, and its owner is the one who can tell. The service's
+# page shows each memory beside the chat, from `GET /memories`. Facts are saved after the reply, so for
+# a moment the list is behind. What should a request that arrives in that moment get?
+#
+# | The listing could | What it costs |
+# |---|---|
+# | Wait for the queued writes | Always complete, but as slow as the model |
+# | Answer at once | Quick, but a fact that is on its way looks lost |
+# | Answer at once, and say how many writes are `pending` | The page has to ask again. And the order of your two reads matters, if 0 is to mean "complete" |
+#
+# The specification chooses the third. An export is different. It is rare, and has to be whole.
+
+# %% [markdown] exercise="own-view" minutes=15
+# ### A list and an export
+#
+# Write `remembered` and `export` in `assistant/service.py`, as `SPEC.md` describes `GET /memories`
+# and `GET /export`. The export's layout is yours, so long as it has every memory with its id, and the
+# messages of every thread. `memories.py` and `threads.py` have what you need to read them.
+
+# %% role="starter"
+project.show_gaps("own-view")
+
+# %% role="answer"
+project.show_answer("own-view")
+
+# %% role="check"
+check("own-view", project)
+
+# %% [markdown] role="commentary"
+# Read the memories first and a job could finish between the two reads: the old list, with nothing
+# pending. The page would stop asking, and never show the fact.
+
+# %% [markdown] minutes=6
+# ## A trace shows what a turn really did
+#
+# A **trace** is the record of one request's steps. When a reply is wrong, it tells you whether the
+# memory was missing, was not found, or was found and ignored. The scripted model logs every call, so
+# here is the trace of two turns: Ana tells a fact, and asks for advice in another thread. How many
+# calls of the model is that, and in which does her town appear?
+
+# %%
+service = project.running()
+ana, earlier = service.customer(), len(service.calls())
+
+try:
+    ana.say("Hello! I live in Oslo. Is the shop open?", thread="monday")
+    ana.say("Should I get it delivered to where I live?", thread="tuesday")
+except AssertionError as refusal:  # until milestone 1 is done
+    print(refusal)
+
+rows = [
+    {"call": number, "for": call["kind"], "role": role, "text": text}
+    for number, call in enumerate(service.calls()[earlier:], start=1)
+    for role, text in call["messages"]
+]
+show_table(rows, title="What the scripted model was sent")
+
+# %% [markdown]
+# Three calls. The first is the reply, which has no notes yet. The second is lesson 16's gate, and it
+# sees only the statement. In the third, Oslo comes back as a note, after the instructions, as in
+# lesson 15.
+#
+# With a real model, `LANGSMITH_TRACING=true` and a key send such a trace to LangSmith, with no change
+# to the code. A trace holds the user's words, and `DELETE /me` does not reach it. Decide how long
+# traces are kept before you turn them on.
+
+# %% [markdown] minutes=4
+# ## "Done" is a promise
+#
+# Between call 1 and call 2, Ana has been told `done`, and her fact exists only as a queued write. As
+# the project is given, that queue is a dictionary. Every deployment ends the process, and so does
+# running out of memory, which gives no warning. `kill -9` does the same on purpose.
+#
+# The project has lesson 16's durable queue in `assistant/jobs.py`, and nothing uses it yet.
+# `self.jobs.add(user)` makes sure that `run_job(user)` runs at least once.
+#
+# | The waiting message could be | What it costs |
+# |---|---|
+# | Saved as facts before `done` | Nothing to queue, but every reply waits for the gate. The specification rules it out |
+# | An argument of the job | One write. But the queue keeps the text, where erasure must find it, and may run jobs out of order |
+# | In the store, with a job that only says "look" | Two writes, and a crash can fall between them |
+#
+# For each pair of writes in your design, ask what is left if the process dies between them.
+
+# %% [markdown] exercise="durable" minutes=20 bug=true
+# ### A queue that dies with its process
+#
+# Mend `learn_later`, `catch_up` and `waiting` in `assistant/service.py`. After `done`, the message's
+# facts must get saved even if the process is killed, with no new message to prompt it. They are saved
+# once, in the order said, and the user's next message can use them.
+#
+# `Memories.commit` takes a list of `PutOp(namespace, key, value)`, and makes them in one transaction.
+# A value of `None` deletes. The check really kills your service, so it takes a few seconds.
+
+# %% role="starter"
+project.show_gaps("durable")
+
+# %% role="answer"
+project.show_answer("durable")
+
+# %% role="check"
+check("durable", project)
+
+# %% [markdown] role="commentary"
+# The job can be added first because it cannot start first: it needs the lock that the turn holds.
+# The message leaves the store in the transaction that saves its facts, so a job that runs twice finds
+# nothing the second time. "At least once" has become "exactly once".
+
+# %% [markdown] minutes=3
+# ## Deleting a row is not forgetting
+#
+# Lesson 16 listed the places where one fact lives. Here the memory's item holds its vector and what
+# it replaced, and there is no summary. That leaves the threads, their old checkpoints, the queue and
+# the freed pages of SQLite's files. `Threads.rewrite`, `redacting.without`, `Jobs.erase` and
+# `Database.scrub` each clean one of them. The order, and what may run meanwhile, is yours to decide.
+#
+# | Against a job that is already running | What it costs |
+# |---|---|
+# | Wait for the user's lock | The request takes as long as that job |
+# | Leave a mark that every writer checks | No waiting, but the mark is a record of the user, and one writer that forgets to check undoes it |
+#
+# A deletion can be killed halfway too. Which step must come last, so that the user still has a button
+# to press again?
+
+# %% [markdown] exercise="forgetting" minutes=25
+# ### Forget one fact, and erase one user
+#
+# Write `forget` and `erase` in `assistant/service.py`.
+#
+# - `forget` returns `False` if the user has no memory with that id. Otherwise the fact, and those that
+#   it replaced, are afterwards in no thread, table or prompt. The rest of each thread stays.
+# - After `erase`, the user's text is in no table and no byte of SQLite's files. They can come back,
+#   and start afresh.
+# - A write that was queued or running brings back neither.
+
+# %% role="starter"
+project.show_gaps("forgetting")
+
+# %% role="answer"
+project.show_answer("forgetting")
+
+# %% role="check"
+check("forgetting", project)
+
+# %% [markdown] role="commentary"
+# The threads go before the items in both, because the items are how we find them. `erase` needs no
+# `catch_up`: the waiting message is one of the user's items, and a job that comes later finds none.
+
+# %% [markdown] minutes=12
+# ## The program no longer needs the course
+#
+# Now be its customer. In a terminal, go to this notebook's folder and run the command below. It serves
+# your project with the model that `COURSE_MODEL` selects, and prints two sign-in links.
+#
+# ```sh
+# memory-course serve --project my-service
+# ```
+#
+# Say where you live, and watch the memory appear. Move house. Ask for your town in a new thread, then
+# press Forget and look at both threads. Open the second link, and see what Ben can learn about Ana.
+# (The links are to 127.0.0.1. On a class's JupyterHub, do this part on your own computer.)
+#
+# A question about yourself gets lesson 14's checked answer, which arrives whole, because it cannot be
+# shown before it is checked. The service adds one thing. Where the lesson said "I don't know" after
+# turning a draft down, it quotes the nearest memory, which [won back most of the lost
+# recall](../docs/service.md#with-a-real-model).
+#
+# The folder is yours to take. Its README has one command that tests it and one that serves it, with
+# no course installed. Before you change it, add a test of your own to `tests/`, for a promise that
+# your product needs. It is as short as this one:
+#
+# ```python
+# def test_a_card_number_is_not_remembered(service):
+#     ana = service.customer()
+#     ana.say("My card is 4111 1111 1111 1111.")
+#     assert ana.memories() == {}
+# ```
+#
+# A scripted model shows that the wiring holds, quickly and every time. It cannot show that the
+# answers are good. For that, score a real model on sentences that you did not tune on, as in
+# lesson 14.
+
+# %% [markdown] minutes=20 extra=true
+# ## Two workers need Postgres
+#
+# A **worker** is one process of the service, and uses one core. A second one shares none of the
+# first's variables, so its `asyncio.Lock` is another lock and its copy of Ana's memories is another
+# copy. Whatever they must agree on has to be in the database. `between_workers` takes an **advisory
+# lock**: a lock on a number of your choosing, which Postgres keeps until you free it or your
+# connection ends.
+#
+# Start a Postgres server, as in [Databases](../docs/databases.md), and run this in `my-service`. (In
+# PowerShell, set the variable with `$env:`.) Each test now runs a second time, against two workers
+# that take requests by turns.
+#
+# ```sh
+# TEST_POSTGRES_URL=postgresql://USER:PASSWORD@127.0.0.1/postgres python -m pytest
+# ```
+#
+# Then take `between_workers` out of your `hold`, and predict which tests will fail. The README shows
+# how to serve with two workers, and [the service's page](../docs/service.md#speed-and-size) has what
+# the second one bought, and what would give way at a million users.
+
+# %% [markdown] minutes=3
+# ## Key points
+#
+# - Take the user from a signature, and build every namespace from that.
+# - A stream ends in `done` or `error`, and `done` means that the turn is on disk.
+# - One lock for each user puts their messages, their writes and their erasure in one order.
+# - For every two writes, know what a crash between them leaves.
+# - Test a promise by breaking it on purpose: pause the model, drop the client, kill the process.
+#
+# You began with an agent that forgot everything, and you leave with one that remembers, and forgets
+# when it is asked to. To make it your own, change its instructions, give it tools, and write twenty
+# labelled questions to score it by.
+#
+# In the libraries' docs: [streaming](https://docs.langchain.com/oss/python/langchain/streaming),
+# [FastAPI](https://fastapi.tiangolo.com/) and [DBOS's
+# queues](https://docs.dbos.dev/python/tutorials/queue-tutorial).
+
+# %% [raw] role="questions"
+# - ask: A client receives three `token` events, and then the connection closes. What does it know?
+#   options:
+#     - text: That the reply was three tokens long
+#       why: Only `done` says that a reply is whole.
+#     - text: That the message was not answered
+#       why: The turn goes on without its client, and may be in the history by now.
+#     - text: Nothing yet, so it reads the thread or sends the message again with the same id
+#       right: true
+#       why: The id lets the service give the earlier reply, and not answer twice.
+# - ask: Your locks are a dictionary of `asyncio.Lock`, and every test passes. You start a second worker. What happens?
+#   options:
+#     - text: Nothing changes, because Postgres has transactions
+#       why: A turn is a read, a model call and a write, and no transaction spans them.
+#     - text: Two messages at once can lose one again
+#       right: true
+#       why: Each worker has its own dictionary, so each grants the lock.
+#     - text: The workers deadlock
+#       why: They cannot wait for each other. They do not know of each other's locks.
+# - ask: The queue may run a job twice. Why is no fact saved twice?
+#   options:
+#     - text: The waiting message is deleted in the transaction that saves its facts
+#       right: true
+#       why: Either both happened or neither did, so a second run finds all the work or none.
+#     - text: The job holds the user's lock
+#       why: That stops two runs at once, and not one after the other.
+#     - text: The queue notes that the job has finished
+#       why: It notes that afterwards, and the process can die in between.
+
+# %% [markdown] role="instructor"
+# ### Misconceptions
+#
+# - "I edit the notebook." The work is in the project's files, and a check reads what was last saved.
+#   Learners hand in the folder `my-service`, which `grade` judges with the course's own tests.
+# - "The token is encrypted." It is only signed. Decode one on the projector.
+# - "Async code has no races, as there is one thread." Any `await` lets another turn in.
+# - "A lock inside a lock is safe." `asyncio.Lock` is not re-entrant. A method that holds the user's
+#   lock and calls `run_job` waits for itself, and the check reports a request with no answer.
+#
+# ### What to cut
+#
+# Milestones 1 to 3 make a session of an hour, and leave a service that chats and remembers. To skip
+# one, paste in what `project.show_answer(ID)` prints. If learners have
+# not used `asyncio` tasks, do milestone 2 together. Show the two workers on the projector.
+#
+# ### Discussion
+#
+# **Where did your designs differ?** Compare two answers to milestone 5. For each, name a line after
+# which a crash would be worst, and say what would be left.
+#
+# **What does erasure not reach?** Backups, logs, traces and the model's provider. What would you tell
+# the customer, and what would you change so that you could tell them something better?
