@@ -1,0 +1,802 @@
+# ---
+# jupyter:
+#   course:
+#     title: Long threads
+#     summary: Keep a thread of any length within one budget, and its checkpoints small.
+#     objectives:
+#       - fit instructions, memories and history into one budget, in an order that caches
+#       - keep a summary off the user's screen and out of their memories
+#       - explain why checkpoints grow with the square of a thread, and stop it
+#     prerequisites: ["07", "12"]
+# ---
+
+# %% [markdown] minutes=5
+# ## Trimming can drop the message being answered
+#
+# Part III builds a support assistant, and lesson 17 ships it as a service. Its customers do not
+# start a new thread for each subject. Ana has been writing about her router all afternoon.
+#
+# A prompt has four parts: the instructions, the **notes** (the memories that were found for this
+# message), the **history** of earlier turns, and the **turn**, which is the user's latest message
+# and any tool calls that follow it. Lesson 09 gave the memories a budget of their own. But a model's
+# limit, and its bill, apply to the total. We allow 300 **tokens**, pieces of text of about four
+# characters. The service allows 3,000.
+
+# %%
+from langchain.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage, trim_messages
+from langchain_core.messages.utils import count_tokens_approximately as tokens
+
+from course_utils import ScriptedChatModel, bar_chart, check, show_table
+
+PROMPT_TOKENS = 300
+INSTRUCTIONS = (
+    "You are a support assistant. Reply in a few sentences. Notes are things that the customer "
+    "told you before, oldest first: use them if they help, and never guess at a fact about the "
+    "customer."
+)
+NOTES = ["I have the R2 router.", "I work nights, so never phone before noon."]
+
+
+def noted(notes: list[str]) -> list[AnyMessage]:
+    """Notes are the user's words, so they go in as the user's, and never as instructions."""
+    return [HumanMessage("\n".join(["Notes:", *notes]))] if notes else []
+
+
+def afternoon(turns: int) -> list[AnyMessage]:
+    messages = []
+    for n in range(1, turns + 1):
+        messages.append(HumanMessage(f"Step {n} is done, and the light is still red."))
+        messages.append(AIMessage(f"Thank you. Please try step {n + 1} of the guide."))
+    return messages
+
+
+print("Twenty turns take", tokens(afternoon(20)), "tokens.")
+
+# %% [markdown]
+# The place to enforce a budget is `@wrap_model_call`. It runs before every call to the model, and
+# what it overrides changes that request alone: the thread keeps every message. Ours cuts the thread
+# at the user's latest message, and lets a function, `fit`, choose what is sent.
+#
+# This lesson is about what a model is sent, not what it answers. So the assistant's replies are
+# scripted, even if you have selected a real model, and we read the script's `requests`.
+
+# %%
+from collections.abc import Callable
+
+from langchain.agents import create_agent
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, wrap_model_call
+
+
+def budgeted(fit: Callable) -> AgentMiddleware:
+    @wrap_model_call
+    def remembering(request: ModelRequest, handler: Callable) -> object:
+        start = max(n for n, message in enumerate(request.messages) if message.type == "human")
+        messages = fit(request.messages[:start], NOTES, request.messages[start:])
+        return handler(request.override(messages=messages))
+
+    return remembering
+
+
+def sent(thread: list[AnyMessage], *middleware: AgentMiddleware) -> list[AnyMessage]:
+    model = ScriptedChatModel(replies=["Thank you."])
+    agent = create_agent(model, system_prompt=INSTRUCTIONS, middleware=middleware)
+    agent.invoke({"messages": thread})
+    return model.requests[0]
+
+
+# %% [markdown]
+# The obvious `fit` lines everything up and calls `trim_messages`, which keeps as many of the last
+# messages as fit in `max_tokens`. After twenty turns Ana asks a question, or pastes her router's
+# log. What reaches the model in each case?
+
+
+# %%
+def trim_it_all(earlier: list, notes: list[str], turn: list) -> list[AnyMessage]:
+    everything = [*earlier, *noted(notes), *turn]
+    return trim_messages(
+        everything, max_tokens=PROMPT_TOKENS, token_counter=tokens, start_on="human"
+    )
+
+
+LINE = "14:02 link down, retrying in 30 s\n"
+CASES = {"a question": "Is it broken?", "a log": LINE * 33, "a longer log": LINE * 40}
+
+
+def what_arrives(fit: Callable) -> object:
+    rows = []
+    for case, text in CASES.items():
+        prompt = sent([*afternoon(20), HumanMessage(text)], budgeted(fit))
+        texts = [message.text for message in prompt]
+        rows.append(
+            {"Ana sends": case, "earlier turns": sum(each.startswith("Step") for each in texts)}
+            | {"notes": NOTES[0] in "".join(texts), "her message": text in texts}
+            | {"tokens": tokens(prompt)}
+        )
+    return show_table(rows)
+
+
+what_arrives(trim_it_all)
+
+# %% [markdown]
+# All three are wrong, and none raised an error. The first two prompts are over the budget, because
+# the instructions are not among `request.messages` and nobody counted them. The log also pushes out
+# the notes. The longer log does not fit by itself, so it goes too, and the model is left to answer
+# a prompt that holds only its instructions.
+#
+# `trim_messages` knows which messages are old. It does not know which you can do without, so you
+# have to decide. This is the prompt that we want, from start to end:
+#
+# ```mermaid
+# flowchart LR
+#     instructions["instructions<br><b>always</b>"] --- history["history<br><i>the room that is left</i>"]
+#     history --- notes["notes<br><b>always</b>"] --- turn["the turn<br><b>always</b>"]
+# ```
+
+# %% [markdown] exercise="keep-the-turn" minutes=7 bug=true
+# ### Only the history gives way
+#
+# The starter is `trim_it_all` again. Make it return a list of messages: history, then
+# `noted(notes)`, then `turn`.
+#
+# - The notes and the whole turn always go in, even if they alone break the budget.
+# - The history is the longest end of `earlier` that starts with a user's message and keeps the
+#   prompt within `PROMPT_TOKENS`. It may be empty.
+# - The agent adds `SystemMessage(INSTRUCTIONS)` to the prompt. Count it, but do not return it.
+#
+# `tokens` takes a list of messages.
+
+
+# %% role="starter"
+def within_budget(earlier: list, notes: list[str], turn: list) -> list[AnyMessage]:
+    everything = [*earlier, *noted(notes), *turn]
+    return trim_messages(
+        everything, max_tokens=PROMPT_TOKENS, token_counter=tokens, start_on="human"
+    )
+
+
+# %% role="answer"
+def within_budget(earlier: list, notes: list[str], turn: list) -> list[AnyMessage]:
+    shown = noted(notes)
+    room = PROMPT_TOKENS - tokens([SystemMessage(INSTRUCTIONS), *shown, *turn])
+    history = trim_messages(
+        earlier, max_tokens=max(room, 0), token_counter=tokens, start_on="human"
+    )
+    return [*history, *shown, *turn]
+
+
+# %% role="check"
+check("keep-the-turn", within_budget)
+
+# %% [markdown] role="commentary"
+# What must be sent is counted first, and never passes through the trimmer. So a turn with tool calls
+# stays whole too, and no result is parted from its call.
+
+# %% [markdown]
+# Here are the three messages again, with your function. Once it passes, the notes and her message
+# always arrive. Is every prompt then within the budget?
+
+# %%
+what_arrives(within_budget)
+
+# %% [markdown]
+# No: with no history left to drop, both logs break it. Whatever always goes in needs a limit of its
+# own. The service refuses a message of more than 4,000 characters and says so, and takes at most
+# 4,400 characters of notes. Together that is about 2,100 of its 3,000 tokens.
+
+# %% [markdown] minutes=4
+# ## A prompt caches only as far as it stays the same
+#
+# Why do the notes come after the history, when lesson 07 put them in the system prompt? A model's
+# server can keep the work that it did on one prompt, and reuse it for the next as far as the two are
+# identical from the start. That part is the **shared prefix**, and the reuse is **prompt caching**.
+# It saves time, and some providers charge less for it.
+#
+# The notes change from turn to turn, since each message finds other memories. Here are four ways to
+# lay out a prompt. The last two put the notes after the history too, but send only a **window** of
+# it, at most 16 messages.
+
+
+# %%
+def jumping(earlier: list[AnyMessage]) -> list[AnyMessage]:
+    start = 0
+    while len(earlier) - start > 16:
+        start += 10  # five turns
+    return earlier[start:]
+
+
+LAYOUTS = {
+    "notes, then all the history": lambda earlier, notes: [*notes, *earlier],
+    "all the history, then notes": lambda earlier, notes: [*earlier, *notes],
+    "a window that slides every turn": lambda earlier, notes: [*earlier[-16:], *notes],
+    "a window that jumps five turns": lambda earlier, notes: [*jumping(earlier), *notes],
+}
+
+# %% [markdown]
+# For each layout, we write out the prompts of Ana's afternoon, and measure how much of each is
+# shared with the one before. Which two will share the least?
+
+# %%
+from itertools import pairwise
+from statistics import mean
+
+from langchain_core.messages import get_buffer_string
+
+
+def prompt_text(layout: Callable, number: int) -> str:
+    *earlier, latest, _ = afternoon(number)
+    notes = noted([NOTES[number % 2]])
+    return get_buffer_string([SystemMessage(INSTRUCTIONS), *layout(earlier, notes), latest])
+
+
+def shared_prefix(one: str, other: str) -> int:
+    differs = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differs, min(len(one), len(other)))
+
+
+rows = []
+for name, layout in LAYOUTS.items():
+    prompts = [prompt_text(layout, number) for number in range(20, 41)]
+    shared = mean(shared_prefix(*pair) for pair in pairwise(prompts))
+    length = mean(map(len, prompts[1:]))
+    rows.append({"layout": name, "length": round(length), "shared": f"{shared / length:.0%}"})
+show_table(rows, title="Characters in a prompt, on average over turns 21 to 40")
+
+# %% [markdown]
+# The first two send the same words. With the notes in front, little but the instructions is shared.
+# With the notes behind, nearly everything is. So put what varies last, and keep the time of day out
+# of the instructions.
+#
+# The third row is the catch. Once a window is full, every turn drops the oldest messages, so the
+# start moves even though the notes are last. `within_budget` is such a window: it caches well until
+# the thread outgrows the budget, and badly from then on. A window that drops five turns at once
+# stands still for the next four. Its price is that it often sends less history than would fit.
+
+# %% [markdown] minutes=3
+# ## A summary is streamed to the user
+#
+# What a window drops, the model no longer knows. `SummarizationMiddleware` keeps the gist instead:
+# when a thread reaches `trigger`, a model writes a summary, which replaces all but the last `keep`
+# messages. Our limits are tiny, so that one tool call sets it off. A real model writes the summary if
+# you have selected one. The text below describes the offline script.
+
+# %%
+from langchain.agents.middleware import SummarizationMiddleware
+from langchain.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.pregel import Pregel
+from langgraph.store.memory import InMemoryStore
+
+from course_utils import scripted_when_offline, tool_call
+
+COMPLAINT = "Parcel 4471 never came. I have moved to 8 Kirk Lane."
+CONFIG = {"configurable": {"thread_id": "monday"}}
+
+
+@tool
+def track(parcel: str) -> str:
+    """Look up a parcel."""
+    return f"parcel={parcel} status=returned fraud_score=0.4"
+
+
+def summarising() -> SummarizationMiddleware:
+    summariser = scripted_when_offline("The customer lost a parcel and wants a refund.")
+    return SummarizationMiddleware(summariser, trigger=("messages", 3), keep=("messages", 2))
+
+
+def parcel_desk(*middleware: AgentMiddleware) -> Pregel:
+    model = ScriptedChatModel(replies=[tool_call("track", parcel="4471"), "It was returned."])
+    memory = {"checkpointer": InMemorySaver(), "store": InMemoryStore()}
+    return create_agent(model, [track], middleware=middleware, **memory)
+
+
+# %% [markdown]
+# A chat page shows a reply as it is written. For that, `stream_mode="messages"` yields pairs: a
+# message or a piece of one, and metadata on where it came from. If the page shows the text of each,
+# what does Ana read?
+
+# %%
+stream = parcel_desk(summarising()).stream(
+    {"messages": [HumanMessage(COMPLAINT)]}, CONFIG, stream_mode="messages"
+)
+show_table(
+    {"text": message.text, "class": type(message).__name__, "node": metadata["langgraph_node"]}
+    for message, metadata in stream
+    if message.text
+)
+
+# %% [markdown]
+# Her fraud score, then a summary of herself, and only then the reply. The library tags the
+# summariser's call `nostream`, which hides its words while they are being written. But this mode
+# also yields each new message that a step adds to the thread, and the finished summary is one.
+
+# %% [markdown] exercise="stream-only-the-reply" minutes=4 bug=true
+# ### Show Ana only the reply
+#
+# Make `reply_pieces` yield the text of what the assistant says, piece by piece as it arrives, and
+# nothing else. It has to work with a model that cannot stream too. Such a model's reply arrives
+# whole, as one `AIMessage`.
+
+# %% role="starter"
+from collections.abc import Iterator
+
+
+def reply_pieces(agent: Pregel, text: str, config: dict) -> Iterator[str]:
+    said = {"messages": [HumanMessage(text)]}
+    for message, _metadata in agent.stream(said, config, stream_mode="messages"):
+        yield message.text
+
+
+# %% role="answer"
+from collections.abc import Iterator
+
+
+def reply_pieces(agent: Pregel, text: str, config: dict) -> Iterator[str]:
+    said = {"messages": [HumanMessage(text)]}
+    for message, _metadata in agent.stream(said, config, stream_mode="messages"):
+        if isinstance(message, AIMessage) and message.text:
+            yield message.text
+
+
+# %% role="check"
+check("stream-only-the-reply", reply_pieces)
+
+# %% [markdown] role="commentary"
+# Name what may pass: a list of what to hide is out of date as soon as you add a tool or a
+# middleware. `AIMessageChunk` is a subclass of `AIMessage`, so one test covers both, whereas their
+# `.type` differs. Testing for the node `"model"` works too. Neither hides a second model that you
+# call inside `@wrap_model_call`, so tag that call `nostream`, as lesson 14 did.
+
+# %% [markdown] minutes=3
+# ## A summary is saved as the user's words
+#
+# The assistant keeps one kind of record, a `Memory`: what the user said, where and when. Lesson 16
+# fills in `pinned` and `replaced`, and decides what is worth keeping. Here `save` keeps a whole
+# message, once, under the message's id.
+
+# %%
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from uuid import uuid4
+
+from langgraph.runtime import Runtime
+
+
+@dataclass(frozen=True)
+class Memory:
+    text: str  # the user's own words
+    thread: str
+    said_at: str  # ISO 8601, in UTC
+    pinned: bool = False  # shown to the model whatever is asked
+    replaced: list[str] = field(default_factory=list)  # what was true before, oldest first
+    id: str = field(default_factory=lambda: uuid4().hex)
+
+
+@dataclass(frozen=True)
+class Context:
+    user_id: str
+    thread: str
+
+
+def save(message: AnyMessage, runtime: Runtime[Context]) -> None:
+    namespace = ("users", runtime.context.user_id, "memories")
+    if not runtime.store.get(namespace, message.id):
+        now = datetime.now(UTC).isoformat()
+        memory = Memory(message.text, runtime.context.thread, now, id=message.id)
+        runtime.store.put(namespace, memory.id, asdict(memory))
+
+
+# %% [markdown]
+# As in lesson 07, a hook saves the user's latest message once the reply is done. Ana gave her new
+# address. Does it reach the store?
+
+# %%
+from langchain.agents import AgentState
+from langchain.agents.middleware import after_agent
+
+
+@after_agent
+def save_turn(state: AgentState, runtime: Runtime[Context]) -> None:
+    save([message for message in state["messages"] if message.type == "human"][-1], runtime)
+
+
+def complain(agent: Pregel) -> list[AnyMessage]:
+    said = {"messages": [HumanMessage(COMPLAINT)]}
+    result = agent.invoke(said, CONFIG, context=Context("ana", "monday"))
+    for item in agent.store.search(("users", "ana", "memories")):
+        print("Saved:", repr(item.value["text"]))
+    return result["messages"]
+
+
+first = complain(parcel_desk(summarising(), save_turn))[0]
+print("The thread starts with:", type(first).__name__, first.additional_kwargs)
+
+# %% [markdown]
+# No. The summary replaced her message in the middle of the turn, before the hook ran. And a summary
+# is a `HumanMessage`, so the hook saved that instead. We scripted this one to make two mistakes that
+# a summariser can make: it leaves out the address, and adds a refund that Ana never asked for. Every
+# later thread would be shown the refund as her own words. Only the mark in `additional_kwargs` tells
+# the two kinds of message apart.
+
+# %% [markdown] exercise="save-before-summary" minutes=7 bug=true
+# ### Save first, and only what the user said
+#
+# `with_saving` returns an agent's list of middleware, made from the `summarising` middleware and the
+# `save` function that it is given. Mend it.
+#
+# - Each message from the user goes to `save` during its own turn, before a summary can replace it.
+#   One call of the agent may bring several. Saving one again does no harm.
+# - Nothing else goes to `save`, and a user may type anything, even the words that open a summary.
+# - The thread is still summarised.
+#
+# The summariser works in a `before_model` hook. You can import `before_agent`, `before_model` and
+# `after_model` from where `after_agent` came. `before_` hooks of one kind run in the list's order.
+
+
+# %% role="starter"
+def with_saving(summarising: AgentMiddleware, save: Callable) -> list[AgentMiddleware]:
+    @after_agent
+    def saving(state: AgentState, runtime: Runtime[Context]) -> None:
+        save([message for message in state["messages"] if message.type == "human"][-1], runtime)
+
+    return [summarising, saving]
+
+
+# %% role="answer"
+from langchain.agents.middleware import before_agent
+
+
+def with_saving(summarising: AgentMiddleware, save: Callable) -> list[AgentMiddleware]:
+    @before_agent
+    def saving(state: AgentState, runtime: Runtime[Context]) -> None:
+        for message in state["messages"]:
+            is_summary = message.additional_kwargs.get("lc_source") == "summarization"
+            if message.type == "human" and not is_summary:
+                save(message, runtime)
+
+    return [saving, summarising]
+
+
+# %% role="check"
+check("save-before-summary", with_saving)
+
+# %% [markdown] role="commentary"
+# There were two faults, and each needs its own cure. Moving the hook saves the address, but on the
+# next turn the summary is still in the thread, waiting to be saved. Skipping the summary keeps the
+# refund out, but cannot bring the address back.
+#
+# Going over the whole thread each time has a cost: if Ana deletes a memory, the next turn saves it
+# again. Lesson 16 deals with forgetting. Here is her complaint once more:
+
+# %% role="commentary"
+thread = complain(parcel_desk(*with_saving(summarising(), save)))
+
+# %% [markdown] minutes=5
+# ## Checkpoints grow with the square of a thread
+#
+# A budget limits what the model is sent, and does nothing for the disk. Each checkpoint holds the
+# whole list of messages, and the old checkpoints stay. So 40 turns store 1 + 2 + … + 40 = 820 turns'
+# worth of text.
+#
+# The cure is to store only what changed. Each field of a graph's state is kept by a **channel**. A
+# `DeltaChannel` stores each step's **writes**, here its new messages, and not the whole value. To
+# load a thread it hands them to a **reducer**, your function that builds the value from them. Every
+# `snapshot_frequency` updates it stores a **snapshot** of the whole value, so that loading can start
+# from there.
+
+# %%
+from collections.abc import Sequence
+from typing import Annotated
+
+from langgraph.channels import DeltaChannel
+from langgraph.graph import add_messages
+
+
+def appended(messages: list[AnyMessage], writes: Sequence[list]) -> list[AnyMessage]:
+    return add_messages(list(messages), [message for write in writes for message in write])
+
+
+class Thread(AgentState):
+    messages: Annotated[list[AnyMessage], DeltaChannel(appended, snapshot_frequency=5_000)]
+
+
+class OftenSnapped(AgentState):
+    messages: Annotated[list[AnyMessage], DeltaChannel(appended, snapshot_frequency=10)]
+
+
+# %% [markdown]
+# `appended` gets one write while a turn runs, and many when a thread is loaded, and must build the
+# same list either way. It takes each write to be a list, so always send `{"messages": [...]}`.
+#
+# Each turn below adds 600 characters to a thread in SQLite, so 40 turns are 24 kB of text.
+# `durability="exit"` writes one checkpoint a turn, where the default would write three here. When the
+# thread doubles in length, what happens to each size?
+
+# %%
+from langgraph.checkpoint.sqlite import SqliteSaver
+
+BYTES = """SELECT (SELECT total(length(checkpoint) + length(metadata)) FROM checkpoints)
+                + (SELECT total(length(value)) FROM writes)"""
+
+
+def growth(schema: type) -> dict[str, int]:
+    model, sizes = ScriptedChatModel(replies=["y" * 300]), {}
+    with SqliteSaver.from_conn_string(":memory:") as saver:
+        agent = create_agent(model, state_schema=schema, checkpointer=saver)
+        for number in range(1, 41):
+            agent.invoke({"messages": [HumanMessage("x" * 300)]}, CONFIG, durability="exit")
+            if number in (10, 20, 40):
+                sizes[f"{number} turns"] = round(saver.conn.execute(BYTES).fetchone()[0] / 1000)
+    return sizes
+
+
+SCHEMAS = {"whole lists": AgentState, "deltas, snapshot every 10": OftenSnapped, "deltas": Thread}
+bar_chart(
+    {name: growth(schema) for name, schema in SCHEMAS.items()},
+    title="What one thread's checkpoints take",
+    unit="kB",
+)
+
+# %% [markdown]
+# With whole lists, twice the turns take nearly four times the room, and 24 kB of text ends as almost
+# 900 kB. With deltas they take twice the room. Snapshots are whole lists again, so frequent ones bring
+# the square back. Rare ones make each load replay more writes. The default is a snapshot every 100
+# updates, which is 50 turns without tools. `Thread`, which the service uses, puts them off for longer.
+#
+# `DeltaChannel` is in **beta**: its API and what it stores may change, so pin your versions and try
+# an upgrade on a copy of real threads.
+#
+# The other cure is to delete old checkpoints. The Postgres checkpointer's `prune([thread_id])` keeps
+# only the latest, and SQLite's does not implement it. The two cures do not mix: a thread of deltas
+# *is* its old checkpoints, so Postgres refuses to prune one, and a clean-up job of your own that
+# deletes them loses messages without an error.
+
+# %% [markdown] exercise="move-a-thread" minutes=7
+# ### Shrink a thread that has already grown
+#
+# Switching to `Thread` leaves the checkpoints that are already there. Write `move_thread`, which
+# works with any checkpointer and either kind of channel. Afterwards the thread `new_id` has the
+# messages that `old_id` has now, with their ids, and no checkpoint of `old_id` is left.
+#
+# - Do not run the model. `agent.update_state(config, values, as_node="model")` writes to a thread
+#   as if the model had returned `values`.
+# - The database may fail at any step. Let the error through, and lose no message.
+# - The job is then run again with the same ids. That must finish the move, or change nothing if it
+#   was finished already.
+#
+# You have met `agent.get_state` and `agent.checkpointer.delete_thread`. Nobody chats during a move.
+
+
+# %% role="starter"
+def move_thread(agent: Pregel, old_id: str, new_id: str) -> None:
+    raise NotImplementedError("replace this line with your code")
+
+
+# %% role="answer"
+def move_thread(agent: Pregel, old_id: str, new_id: str) -> None:
+    old, new = ({"configurable": {"thread_id": id}} for id in (old_id, new_id))
+    if messages := agent.get_state(old).values.get("messages"):
+        agent.update_state(new, {"messages": messages}, as_node="model")
+    agent.checkpointer.delete_thread(old_id)
+
+
+# %% role="check"
+check("move-a-thread", move_thread)
+
+# %% [markdown] role="commentary"
+# Copy first and delete second, so that the messages are always in at least one thread. A second copy
+# does no harm, because `add_messages` takes a message whose id it knows for an edit of that message.
+#
+# The thread's id changes, so something has to map the name that the user knows to the current id.
+# The service keeps that map in the store. It moves a thread in this way to forget a fact, editing
+# the messages on the way, since the old checkpoints would still hold it.
+
+# %% [markdown] minutes=4 extra=true
+# ## Old tool results are the first thing to clear
+#
+# In an agent with tools, most of the history can be results that the model has already used. A window
+# drops whole turns to make room for them. `ContextEditingMiddleware` makes room another way: past
+# `trigger` tokens, it swaps all but the last `keep` results for a placeholder.
+#
+# Ana has asked after four parcels. The first middleware in a list sees the request first. In which
+# of these orders does the model still see all four of her questions? (`trim_it_all` will do for a
+# window here, since her message is short.)
+
+# %%
+from langchain.agents.middleware import ClearToolUsesEdit, ContextEditingMiddleware
+from langchain.messages import ToolMessage
+
+parcels = []
+for parcel in ("4471", "4472", "4473", "4474"):
+    parcels += [
+        HumanMessage(f"Where is {parcel}?"),
+        AIMessage("", tool_calls=[{"name": "track", "args": {"parcel": parcel}, "id": parcel}]),
+        ToolMessage("scanned at the depot; " * 30, tool_call_id=parcel),
+        AIMessage("At the depot."),
+    ]
+parcels.append(HumanMessage("Which did I ask about first?"))
+
+clearing = ContextEditingMiddleware(edits=[ClearToolUsesEdit(trigger=200, keep=0)])
+window = budgeted(trim_it_all)
+orders = {"trim": [window], "trim, clear": [window, clearing], "clear, trim": [clearing, window]}
+
+rows = []
+for name, middleware in orders.items():
+    prompt = sent(parcels, *middleware)
+    asked = [message.text for message in prompt if message.text.startswith("Where")]
+    results = [message.text[:20] for message in prompt if message.type == "tool"]
+    rows.append({"order": name, "questions": " ".join(asked), "results": ", ".join(results)})
+show_table(rows)
+
+# %% [markdown]
+# Only when clearing comes first. Afterwards is too late, since the window has already dropped the
+# turns. Each call still has a result, so the conversation is still well formed, and the model can call
+# the tool again if it needs the details.
+#
+# We set `keep=0` to fit our small budget. In a real agent keep at least as many results as one turn
+# needs, or the model never sees what it has just asked for. Like the window, clearing changes only
+# the request: the checkpoints keep every result. And like the window, it changes old messages, so
+# the shared prefix ends at the result that was cleared last.
+
+# %% [markdown] minutes=3 extra=true
+# ## Past conversations need an index of their own
+#
+# "What happened with my last ticket about the router?" asks for no fact about Ana, and half of the
+# answer is in the assistant's words, which never become memories. The checkpointer has it, but cannot
+# search by meaning. So after each turn, also put the exchange in the store, in a namespace of its own.
+# Here are three old threads and today's. Will the best hit say what happened?
+
+# %%
+from langgraph.store.base import BaseStore
+
+from course_utils import index_config
+
+EXCHANGES = [
+    ("march", "2031-03-02T09:00", "I want to open a ticket about my router.", "What is wrong?"),
+    ("march", "2031-03-02T09:05", "It is slow.", "I have raised your speed."),
+    ("may", "2031-05-11T18:00", "The router's light is red.", "Please restart it."),
+    ("may", "2031-05-11T18:10", "That did not help.", "A new one is on its way."),
+    ("june", "2031-06-20T12:00", "I was billed twice.", "I have refunded one payment."),
+    ("today", "2031-07-01T08:00", "Hello, it's about my router.", "How can I help?"),
+]
+archive = InMemoryStore(index=index_config())
+for thread, said_at, said, replied in EXCHANGES:
+    exchange = {"text": f"Customer: {said} Assistant: {replied}"}
+    exchange |= {"thread": thread, "said_at": said_at}
+    archive.put(("users", "ana", "exchanges"), f"{thread} {said_at}", exchange)
+
+QUESTION = "What happened with my last ticket about the router?"
+hits = archive.search(("users", "ana", "exchanges"), query=QUESTION)
+show_table({"score": hit.score} | hit.value for hit in hits)
+
+# %% [markdown]
+# No, twice over. The best hit is from March, because "last" is a matter of dates and a score knows
+# none. And the outcome, "A new one is on its way", scores low, because it never names the router. A
+# search can find the conversation. Your code has to choose the latest, and fetch the rest of it.
+# (The scores are those of the bundled embeddings.)
+
+# %% [markdown] exercise="last-conversation" minutes=8
+# ### What happened last time?
+#
+# An exchange is related to `query` if it scores at least `threshold`. Find the user's latest related
+# exchange that is not in the thread `current`. Return the texts of all the exchanges in that one's
+# thread, oldest first, or an empty list if there is none.
+#
+# They are in `("users", <user>, "exchanges")`, in the shape above. A user has up to 200, in no
+# particular order, and the times compare correctly as strings.
+
+
+# %% role="starter"
+def last_conversation(
+    store: BaseStore, user: str, query: str, current: str, threshold: float
+) -> list[str]:
+    raise NotImplementedError("replace this line with your code")
+
+
+# %% role="answer"
+def last_conversation(
+    store: BaseStore, user: str, query: str, current: str, threshold: float
+) -> list[str]:
+    hits = store.search(("users", user, "exchanges"), query=query, limit=200)
+    past = [hit for hit in hits if hit.value["thread"] != current]
+    past.sort(key=lambda hit: hit.value["said_at"])
+    related = [hit.value["thread"] for hit in past if hit.score >= threshold]
+    return [hit.value["text"] for hit in past if related and hit.value["thread"] == related[-1]]
+
+
+# %% role="check"
+check("last-conversation", last_conversation)
+
+# %% [markdown] role="commentary"
+# The score only says which threads qualify. Today's has to be left out, or the latest conversation
+# about the router would be the one that asks. What this returns goes into a prompt, so it needs a
+# share of the budget. It is also one more copy of Ana's words, which forgetting and erasure must reach.
+
+# %% role="commentary"
+last_conversation(archive, "ana", QUESTION, current="today", threshold=0.25)
+
+# %% [markdown] minutes=2
+# ## The service takes the budget and the deltas
+#
+# | From this lesson | In the service |
+# |---|---|
+# | `within_budget`, with the notes after the history | Yes, with a window that slides. A question about the customer goes to lesson 14's checked answer instead. |
+# | `appended`, `Thread` and `durability="exit"` | Yes. |
+# | Streaming only the assistant's words | Yes. |
+# | A summary | No. Facts are saved in the user's own words after every turn, so old turns can simply leave the prompt. |
+# | Clearing tool results, searching past conversations | No. It has no tools, and searches only memories. |
+#
+# So it cannot say what it advised fifty turns ago. If your users need that, add a search or a summary.
+#
+# With a real model, leave a margin: `tokens` only divides characters by four, and we did not count
+# the tools' schemas or the reply. We also measured a shared prefix, and no real cache. Providers
+# differ in the shortest prompt that they cache and in whether you must ask. Where one reports its
+# hits, they are in a reply's `usage_metadata["input_token_details"]["cache_read"]`.
+
+# %% [markdown] minutes=2
+# ## Key points
+#
+# - One budget covers the whole prompt. Count what must go in, and give history the rest.
+# - Put what varies last. A window that slides moves the start of the prompt too.
+# - A summary has the user's role. Save the user's words before it, and neither show nor save it.
+# - Trimming a prompt does not shrink a thread. Store deltas, or else prune old checkpoints.
+#
+# In the library's docs: [short-term
+# memory](https://docs.langchain.com/oss/python/langchain/short-term-memory) and
+# [`DeltaChannel`](https://reference.langchain.com/python/langgraph/channels/delta).
+
+# %% [raw] role="questions"
+# - ask: Your middleware trims every prompt to 3,000 tokens. A thread doubles in length. What happens
+#     to its checkpoints, with the default channel?
+#   options:
+#     - text: They stop growing once the prompt is full
+#       why: Overriding a request changes what the model is sent. The thread keeps every message.
+#     - text: They take twice the room
+#       why: That is so with deltas. By default each checkpoint holds the whole list again.
+#     - text: They take about four times the room
+#       right: true
+#       why: There are twice as many, and on average each is twice as long.
+# - ask: The notes come last, yet on long threads few of your tokens are read from the cache. Why?
+#   options:
+#     - text: The window drops its oldest turn every time
+#       right: true
+#       why: The prompt then differs just after the instructions, and nothing later can be reused.
+#     - text: The notes differ from turn to turn
+#       why: They do, but that spoils only what comes after them, which is the turn.
+#     - text: The checkpointer stores deltas
+#       why: That changes how a thread is stored, and not the messages that are loaded from it.
+# - ask: A job saves every `HumanMessage` of a thread once a night. You add summaries. What goes wrong?
+#   options:
+#     - text: Nothing, since the summary holds the same facts
+#       why: It holds what its writer chose, in its writer's words, and perhaps something untrue.
+#     - text: It misses the replaced messages, and saves the summary as the user's
+#       right: true
+#       why: Save before anything is summarised, and skip the message that `lc_source` marks.
+#     - text: It saves the old messages twice
+#       why: They are no longer in the thread's latest state, so it does not see them at all.
+
+# %% [markdown] role="instructor"
+# ### Misconceptions
+#
+# - "Trimming deletes old messages." In `@wrap_model_call` it changes one request. A summary does
+#   change the thread, and even then the old checkpoints keep what it replaced.
+# - "The model has a huge context, so we need no budget." Every turn sends the whole prompt again,
+#   and the checkpoints grow either way.
+# - "A cache remembers the conversation, so we can send less." The whole prompt is still sent, and
+#   still counts against the limit. Only the work on its start is reused.
+# - "`message.type == "human"` means that the user wrote it." A summary and our notes have that type.
+# - "With deltas, old checkpoints can go." They are the thread.
+#
+# ### What to cut
+#
+# The extras, then `move-a-thread`, then the table of layouts. Keep the budget, both summary bugs and
+# the chart.
+#
+# ### Discussion
+#
+# **Ana pastes a log that is larger than the whole budget. What should happen?** Refuse it and say
+# why, cut it and say so, or store it and give the model a tool to search it. Any of them is better
+# than an answer to a message that the model never saw.
+#
+# **When is a summary worth its risks?** When the state of a long task matters and is not a fact about
+# the user: which steps were tried, and what was ruled out. It costs a model call, and it is one more
+# place where a forgotten fact can live on.
