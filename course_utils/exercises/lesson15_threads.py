@@ -38,14 +38,14 @@ class FailingSaver(InMemorySaver):
         super().delete_thread(thread_id)
 
 
-def _appended(messages: list[Any], writes: Sequence[Any]) -> Any:
+def _appended(messages: Any, writes: Sequence[Any]) -> Any:
     for write in writes:
         messages = add_messages(list(messages), write)
     return messages
 
 
 class Deltas(AgentState):
-    messages: Annotated[list[AnyMessage], DeltaChannel(_appended)]  # type: ignore[misc]
+    messages: Annotated[list[AnyMessage], DeltaChannel(_appended)]
 
 
 def _config(thread_id: str) -> Any:
