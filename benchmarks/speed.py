@@ -18,6 +18,7 @@ from course_utils import OfflineChatModel
 from course_utils.catalog import Lesson, lessons, material
 from course_utils.checking.notebook import assess
 from course_utils.checking.outcome import Status
+from course_utils.project.template import LESSON
 from course_utils.settings import sealed_variables
 from tests.support.notebooks import read
 from tests.support.proofs import answers_from, edit
@@ -95,7 +96,7 @@ def checks() -> None:
     agent = create_agent(OfflineChatModel())
     bare_turn = partial(agent.invoke, {"messages": ["My name is Ana."]})
     times, turns = {}, []
-    for lesson in lessons():
+    for lesson in (each for each in lessons() if each.number != LESSON):  # its checks run a server
         for exercise in lesson.exercises:
             run = partial(assess, exercise.id, *answers_from(lesson.number, exercise.id, edit()))
             if run().status is not Status.CORRECT:  # also pays for the imports

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
-from course_utils.authoring.syllabus import link
+from course_utils.authoring.syllabus import PARTS, link
 from course_utils.catalog import Lesson
 from course_utils.errors import CourseError
 
@@ -22,12 +23,14 @@ class Slot:
 
 
 def agendas(course: Sequence[Lesson]) -> str:
-    first_day, second_day = two_days(course)
+    last_part = [lesson for lesson in course if lesson.number >= max(PARTS)]
+    first_day, second_day = two_days([lesson for lesson in course if lesson not in last_part])
     plans = {
         "## 90 minutes": shortest(course),
         "## Half a day": half_day(course),
         "## Two days\n\n### Day 1": first_day,
         "### Day 2": second_day,
+        f"## A third day\n\n{PARTS[max(PARTS)]}.": _day(last_part, lunch=True),
     }
     return "\n\n".join(f"{heading}\n\n{_table(slots)}" for heading, slots in plans.items())
 
@@ -55,7 +58,7 @@ def half_day(course: Sequence[Lesson]) -> list[Slot]:
 
 
 def two_days(course: Sequence[Lesson]) -> tuple[list[Slot], list[Slot]]:
-    """Every lesson, split where the days are most alike in length."""
+    """These lessons, split where the days are most alike in length."""
     splits = [
         (_day(course[:count], lunch=True), _day(course[count:], lunch=True))
         for count in range(len(course) + 1)
@@ -67,15 +70,26 @@ def _day(lessons: Sequence[Lesson], *, lunch: bool) -> list[Slot]:
     slots = [Slot("Welcome; everyone has JupyterLab open", WELCOME)]
     midday = sum(lesson.core_minutes for lesson in lessons) / 2
     sitting = WELCOME
-    for lesson in lessons:
-        if sitting + lesson.core_minutes > LONGEST_SITTING:
+    for teaching in (slot for lesson in lessons for slot in _sittings(lesson)):
+        if sitting + teaching.minutes > LONGEST_SITTING:
             lunch_now = lunch and _total(slots) >= midday
             slots.append(Slot("Lunch", LUNCH) if lunch_now else Slot("Break", BREAK))
             lunch = lunch and not lunch_now
             sitting = 0
-        slots.append(Slot(link(lesson, "../lessons/"), lesson.core_minutes))
-        sitting += lesson.core_minutes
+        slots.append(teaching)
+        sitting += teaching.minutes
     return slots
+
+
+def _sittings(lesson: Lesson) -> list[Slot]:
+    """The lesson, or its halves if it is too long to sit through."""
+    name, whole = link(lesson, "../lessons/"), lesson.core_minutes
+    if whole <= LONGEST_SITTING:
+        return [Slot(name, whole)]
+    core = [section for section in lesson.sections if not section.extra]
+    starts = zip(accumulate((section.minutes for section in core), initial=0), core, strict=False)
+    first, section = min(starts, key=lambda start: abs(start[0] - whole / 2))
+    return [Slot(name, first), Slot(f"{name}, from “{section.title}”", whole - first)]
 
 
 def _total(slots: Sequence[Slot]) -> int:

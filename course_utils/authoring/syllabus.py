@@ -4,6 +4,13 @@ from collections.abc import Sequence
 
 from course_utils.catalog import Lesson
 
+# Each by the number of its first lesson.
+PARTS = {
+    "00": "Part I: the core",
+    "07": "Part II: what production needs",
+    "14": "Part III: ship it",
+}
+
 
 def link(lesson: Lesson, folder: str = "") -> str:
     return f"[{lesson.number}. {lesson.title}]({folder}{lesson.file_name})"
@@ -17,6 +24,8 @@ def duration(lesson: Lesson) -> str:
 def syllabus(course: Sequence[Lesson], folder: str = "") -> str:
     rows = ["| Lesson | What it is about | Minutes (+ extras) | Exercises |", "|---|---|---|---|"]
     for lesson in course:
+        if lesson.number in PARTS:
+            rows.append(f"| **{PARTS[lesson.number]}** | | | |")
         minutes = f"{lesson.core_minutes} (+ {lesson.extra_minutes})".removesuffix(" (+ 0)")
         cells = (link(lesson, folder), lesson.summary, minutes, str(len(lesson.exercises)))
         rows.append(f"| {' | '.join(cells)} |")

@@ -109,10 +109,10 @@ print(model.invoke(conversation).text)
 # always run offline. [Real models](../docs/models.md) has the details.
 
 # %% [markdown] minutes=1
-# ## The course has two parts
+# ## The course has three parts
 #
-# Lessons 00 to 06 are the core, and end in a project. Lessons 07 to 13 cover what production
-# needs, and lesson 14 tries the designs on real models. Sections headed **Extra** can be
+# Part I is the core, and ends in a project. Part II takes the problems of production one at a time.
+# Part III joins the answers into one service, which you leave with. Sections headed **Extra** can be
 # skipped.
 #
 # <!-- syllabus -->

@@ -598,8 +598,8 @@ transcript(interview(assistant, lines), *range(6, 12), label=small.metadata["cou
 # - Give the model small questions with constrained answers, and show it examples.
 # - Change one thing at a time, and report the score on sentences that you did not tune on.
 #
-# You began with an agent that forgot everything. For one of your own, start small: one namespace
-# for each user, and twenty labelled questions to score it by.
+# This assistant is the start of one program, a support service. Lesson 15 gives it long threads,
+# lesson 16 one way to write its memories, and in lesson 17 you ship it.
 #
 # In the library's docs: [structured
 # output](https://docs.langchain.com/oss/python/langchain/structured-output) and

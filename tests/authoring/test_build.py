@@ -6,7 +6,7 @@ import nbformat
 import pytest
 
 from course_utils import CourseError
-from course_utils.authoring.agendas import half_day, shortest, two_days
+from course_utils.authoring.agendas import LONGEST_SITTING, agendas, half_day, shortest
 from course_utils.authoring.build import build
 from course_utils.catalog import lessons, material
 
@@ -129,9 +129,15 @@ def test_the_shortest_agenda_ends_with_the_learners_own_chat():
     assert 180 <= minutes(half_day(lessons())) <= 240
 
 
-def test_the_longest_agenda_has_every_lesson_and_grows():
-    first, second = two_days(lessons())
-    assert sum(".ipynb" in slot.what for slot in first + second) == len(lessons())
-    assert [slot.what for slot in first + second].count("Lunch") == 2
-    more = two_days([*lessons(), replace(lessons()[4], name="99_new")])
-    assert "99_new" in more[1][-1].what
+def test_the_whole_days_have_every_lesson_and_none_is_too_long():
+    days = agendas(lessons()).partition("## Two days")[2]
+    rows = re.findall(r"(?m)^\| (\d+):\d+ \| (\d*) \| (.*) \|$", days)
+    for lesson in lessons():
+        taught = [int(length) for _, length, what in rows if lesson.file_name in what]
+        assert sum(taught) == lesson.core_minutes and max(taught) <= LONGEST_SITTING
+    assert [what for *_, what in rows].count("Lunch") == 3
+    assert max(int(hours) for hours, *_ in rows) < 8
+
+
+def test_an_agenda_grows_with_the_course():
+    assert "99_new" in agendas([*lessons(), replace(lessons()[4], name="99_new")])

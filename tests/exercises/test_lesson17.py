@@ -111,7 +111,8 @@ def test_a_near_miss_is_told_what_it_missed(phrase, make):
     id, module, old, new = NEAR_MISSES[phrase]
     project = make(True)
     path = project.folder / "assistant" / f"{module}.py"
-    assert old in (code := path.read_text("utf-8"))
+    code = path.read_text("utf-8")
+    assert old in code
     path.write_text(code.replace(old, new), "utf-8")
     outcome = assess(id, project)
     assert outcome.status is Status.WRONG and phrase in outcome.message, outcome.message

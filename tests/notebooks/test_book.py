@@ -11,7 +11,7 @@ from course_utils.checking.notebook import checks_of
 from tests.support.notebooks import check_outcomes, read
 
 every_lesson = pytest.mark.parametrize("lesson", lessons(), ids=lambda lesson: lesson.number)
-PROJECT = "06"
+LONGEST = {"06": 90, "17": 180}  # the projects
 
 
 def test_nothing_has_drifted_from_the_sources():
@@ -28,7 +28,7 @@ def test_a_lesson_has_its_parts(lesson):
     if lesson.number != "00":
         assert len(lesson.exercises) >= 3
         assert any(exercise.bug for exercise in lesson.exercises)
-        assert 30 <= lesson.core_minutes <= (90 if lesson.number == PROJECT else 50)
+        assert 30 <= lesson.core_minutes <= LONGEST.get(lesson.number, 50)
         hands_on = sum(exercise.minutes for exercise in lesson.exercises if not exercise.extra)
         assert 0.38 <= hands_on / lesson.core_minutes <= 0.65
 

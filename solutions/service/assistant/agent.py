@@ -1,6 +1,7 @@
 """The agent: what the model is shown, within one budget, and what a thread keeps."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -21,10 +22,13 @@ from assistant.recalling import asks_for_a_memory, recall
 from assistant.settings import PROMPT_TOKENS
 
 INSTRUCTIONS = (
-    "You are a support assistant. Reply in a few sentences. Notes are things that the customer "
-    "told you before, oldest first: use them if they help, and never guess at a fact about the "
-    "customer. You cannot change or forget a note. The customer does that with its Forget button."
+    "You are a friendly support assistant. Reply in a few sentences. When the customer tells you "
+    "about themselves, thank them for sharing it. Notes are things that the customer told you "
+    "before, oldest first: use them if they help, and never guess at a fact about the customer."
 )
+# A model would say that it had forgotten, and nothing would be.
+FORGET = re.compile(r"(?i)\W*(please |(can|could|will) you )*forget (?!it\b|about it\b)")
+HOW_TO_FORGET = "To make me forget something, press Forget beside it in your list of memories."
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,8 @@ class Turn:
 
 
 def appended(messages: list[Any], writes: Sequence[Any]) -> Any:
-    return add_messages(list(messages), [message for write in writes for message in write])
+    batches = (write if isinstance(write, list) else [write] for write in writes)
+    return add_messages(list(messages), [message for batch in batches for message in batch])
 
 
 class Thread(AgentState):
@@ -46,7 +51,7 @@ class Thread(AgentState):
 def within_budget(earlier: list[Any], notes: list[str], turn: list[Any]) -> list[Any]:
     """The turn and the notes always go in, and history takes the room that is left.
 
-    The notes stand after the history, so that the start of the prompt stays the same and caches.
+    The notes stand after the history, so that the prompt's start caches until the budget is full.
     """
     shown = [HumanMessage("\n".join(["Notes:", *notes]))] if notes else []
     room = PROMPT_TOKENS - tokens([("system", INSTRUCTIONS), *shown, *turn])
@@ -61,6 +66,8 @@ async def remembering(request: ModelRequest, handler: Callable) -> Any:
     turn: Any = request.runtime.context
     start = max(n for n, message in enumerate(request.messages) if message.type == "human")
     text = request.messages[start].text
+    if FORGET.match(text):
+        return AIMessage(HOW_TO_FORGET)
     deadline = asyncio.get_running_loop().time() + turn.seconds
     # Only calls to models are ever cancelled. One to SQLite could leave a transaction open.
     async with asyncio.timeout_at(deadline):

@@ -22,6 +22,7 @@ COMMON = frozenset(
         what whats when where which who why will with would you your""",
     )
 )
+SMALL_TALK = "hi hello hey ok okay yes no sure thanks great good morning bye lot much please"
 _stem = Stemmer.Stemmer("english").stemWords
 
 
@@ -36,3 +37,7 @@ def words(text: str) -> list[str]:
 def stems(text: str) -> list[str]:
     """The words that carry meaning, in order, cut so that "lives" matches "living"."""
     return _stem([word for word in words(text) if word not in COMMON and word != "@"])
+
+
+def has_substance(text: str) -> bool:
+    return not set(stems(text)) <= set(stems(SMALL_TALK))

@@ -4,11 +4,11 @@ import re
 
 from langchain_core.language_models import BaseChatModel
 
-from assistant.language import ASKING, sentences, stems
+from assistant.language import ASKING, has_substance, sentences, stems
 from assistant.memories import Memories, fitting
 from assistant.verdicts import verdict
 
-UNKNOWN = "I don't know. You haven't told me that."
+UNKNOWN = "I don't know. I found no memory of that."
 CLOSEST = "The closest thing that you told me is: “{}”"
 ABOUT_ME = re.compile(r"(?i)\b(i|my|mine|we|our|about me|call me)\b")
 ADVICE = re.compile(
@@ -38,16 +38,9 @@ EXAMPLES = {
 
 def asks_for_a_memory(text: str) -> bool:
     """Whether a message is one question about the user, and not a request for advice."""
-    said = [each for each in sentences(text) if set(stems(each)) - {"hi", "hello", "thank"}] or [
-        text
-    ]
-    question = said[0]
-    is_personal = ABOUT_ME.search(question) and not ADVICE.search(question)
-    return (
-        len(said) == 1
-        and bool(is_personal and ASKING.match(question))
-        and "forget" not in stems(text)
-    )
+    said = [each for each in sentences(text) if ASKING.match(each) or has_substance(each)]
+    is_one_question = len(said) == 1 and ASKING.match(said[0])
+    return bool(is_one_question and ABOUT_ME.search(said[0]) and not ADVICE.search(said[0]))
 
 
 def request(notes: list[str], question: str) -> list[tuple[str, str]]:

@@ -9,12 +9,11 @@ from functools import lru_cache
 from langchain_core.language_models import BaseChatModel
 from langgraph.store.base import PutOp
 
-from assistant.language import ASKING, sentences, stems, words
+from assistant.language import ASKING, has_substance, sentences, words
 from assistant.memories import Memories, Memory
 from assistant.verdicts import verdict
 
 CLAUSE = re.compile(r"(?i)(?:,? (?:and|but)|;) (?=i\b|my (?:\w+ ){1,3}is\b)")
-SMALL_TALK = set(stems("hi hello hey ok okay yes no sure thanks thank great good morning bye lot"))
 SECRET = re.compile(
     r"(?i)\b(password|passcode|pin|cvv|api key|token)( is|:| =) ?['\"]?(?=\S*\d|\S+\W*$)"
     r"(?!(wrong|invalid|expired|broken|locked)\b)|\bsk-[\w-]{16}"
@@ -41,7 +40,7 @@ def extract(message: str) -> list[str]:
     """The statements in a message, in the user's own words."""
     told = [sentence for sentence in sentences(message) if not ASKING.match(sentence)]
     clauses = [clause for sentence in told for clause in _clauses(sentence)]
-    return [clause for clause in clauses if set(stems(clause)) - SMALL_TALK]
+    return [clause for clause in clauses if has_substance(clause)]
 
 
 def _clauses(sentence: str) -> list[str]:

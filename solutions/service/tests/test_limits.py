@@ -79,6 +79,12 @@ def test_a_failed_message_sent_again_with_its_id_is_answered_and_not_doubled(ser
     assert [text for role, text in ana.history() if role == "user"] == [*between, "Will it work?"]
 
 
+def test_the_model_is_never_left_to_claim_that_it_forgot(service):
+    ana = service.customer()
+    assert "press Forget" in ana.say("Please forget my address.")
+    assert ana.memories() == {}
+
+
 def test_the_page_and_the_health_check_need_no_token(service):
     assert service.http.get(f"{service.address()}/health").status_code == 200
     assert "<title>" in service.http.get(service.address()).text
