@@ -51,9 +51,9 @@ def test_reconciling_loses_no_text(texts):
     known, added = [], set()
     for text in texts:
         new, retired = reconcile(Memory(text, "t", "now"), known)
-        known = [memory for memory in known if memory not in retired] + [new] * bool(new)
+        known = [memory for memory in known if memory not in retired] + new
         added |= {text} if new else set()
-    assert {text for memory in known for text in (memory.text, *memory.replaced)} == added
+    assert {text for memory in known for text in (memory.text, *memory.replaced)} >= added
 
 
 @given(st.lists(SIZES, max_size=12), st.lists(SIZES, max_size=8), SIZES)

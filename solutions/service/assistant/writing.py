@@ -2,21 +2,22 @@
 
 import asyncio
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
 from langchain_core.language_models import BaseChatModel
 from langgraph.store.base import PutOp
 
-from assistant.language import ASKING, has_substance, sentences, words
+from assistant.language import ASKING, has_substance, sentences, stems, words
 from assistant.memories import Memories, Memory
 from assistant.verdicts import verdict
 
-CLAUSE = re.compile(r"(?i)(?:,? (?:and|but)|;) (?=i\b|my (?:\w+ ){1,3}is\b)")
+CLAUSE = re.compile(r"(?i)(?:,? (?:and|but)|[,;]) (?=i\b|my (?:\w+ ){1,3}is\b)")
+ASIDE = re.compile(r",? (?:and|but|because|so) |[,;] | (?=with )")
 SECRET = re.compile(
-    r"(?i)\b(password|passcode|pin|cvv|api key|token)( is|:| =) ?['\"]?(?=\S*\d|\S+\W*$)"
-    r"(?!(wrong|invalid|expired|broken|locked)\b)|\bsk-[\w-]{16}"
+    r"""(?ix) \bsk-[\w-]{16} | \b(password|passcode|pin|cvv|api\ key|token)(\ is\ |\ ?[:=]\ ?)
+        (?!(not|no|too|still|wrong|invalid|incorrect|broken|lost|[a-z]+(ed|ing))\b)\S"""
 )
 CARD = re.compile(r"\b\d(?:[ -]?\d){12,18}\b")
 PINNED = re.compile(r"(?i)^(please )?(always remember|never forget|important\b)|\ballerg")
@@ -74,15 +75,25 @@ def subjects(text: str) -> frozenset[str]:
     return frozenset(found)
 
 
-def reconcile(new: Memory, known: Iterable[Memory]) -> tuple[Memory | None, list[Memory]]:
-    """The memory to add, unless it is a repeat, and those that it retires."""
+def reconcile(new: Memory, known: Iterable[Memory]) -> tuple[list[Memory], list[Memory]]:
+    """The memories to add, which for a repeat is none, and those to retire."""
     about = subjects(new.text)
     old = [memory for memory in known if not about.isdisjoint(subjects(memory.text))]
     if any(words(memory.text) == words(new.text) for memory in old):
-        return None, []
+        return [], []
     past = [text for memory in old for text in (*memory.replaced, memory.text)]
     pinned = bool(PINNED.search(new.text)) or any(memory.pinned for memory in old)
-    return replace(new, replaced=list(dict.fromkeys(past)), pinned=pinned), old
+    new = replace(new, replaced=list(dict.fromkeys(past)), pinned=pinned)
+    return [new, *(aside for memory in old for aside in _asides(memory, about))], old
+
+
+def _asides(old: Memory, settled: frozenset[str]) -> Iterator[Memory]:
+    """A move must not take the allergy in "I live in Lisbon and am allergic to latex"."""
+    parts = ASIDE.split(old.text)
+    rest = [part for part in parts if settled.isdisjoint(subjects(part))]
+    for part in rest if len(rest) < len(parts) else []:
+        if len(words(part)) > len(stems(part)) > 0:  # a phrase, and not the rest of an address
+            yield Memory(part, old.thread, old.said_at, old.pinned)
 
 
 async def writes_for(
@@ -95,10 +106,9 @@ async def writes_for(
         if await gate(statement, model, deadline):
             told = Memory(statement, said["thread"], said["said_at"])
             new, retired = reconcile(told, known.values())
+            known |= {memory.id: memory for memory in new}
             for memory in retired:
                 del known[memory.id]
-            if new:
-                known[new.id] = new
     async with asyncio.timeout(seconds):
         added = await memories.embed([known[id] for id in known.keys() - memories.by_id.keys()])
     return added + memories.removals(memories.by_id.keys() - known.keys())

@@ -38,6 +38,8 @@ def remembered(*messages, model=None):
         ("When I was ten I lived in Peru.", ["When I was ten I lived in Peru."]),
         ("My order is 1234567890123.", ["My order is 1234567890123."]),
         ("My password is expired.", ["My password is expired."]),
+        ("My PIN is blocked.", ["My PIN is blocked."]),
+        ("My password is marmalade, please reset it.", []),
         ("what is my job", []),
         ("ok thanks a lot", []),
         ("Forget my town.", []),
@@ -88,6 +90,22 @@ def test_a_change_retires_the_old_fact(old, new):
 )
 def test_anything_else_joins(old, new):
     assert [memory.text for memory in remembered(old, new)] == [old, new]
+
+
+@pytest.mark.parametrize(
+    ("old", "stays"),
+    [
+        ("I live in Lisbon, I'm allergic to latex.", ["I'm allergic to latex."]),
+        ("I live in Lisbon and am allergic to latex.", ["am allergic to latex."]),
+        ("I live in Lisbon with my wife Ana.", ["with my wife Ana."]),
+        ("Actually, I live in Albany, New York.", []),
+    ],
+)
+def test_a_change_leaves_what_else_the_old_sentence_said(old, stays):
+    assert [memory.text for memory in remembered(old, "I moved to Oslo.")] == [
+        *stays,
+        "I moved to Oslo.",
+    ]
 
 
 def test_a_repeat_changes_nothing_and_a_move_back_is_a_change():
