@@ -49,7 +49,8 @@ CHECKS = {
             "Read the old thread, write its messages to the new one, and only then delete. A "
             "thread that is gone has an empty state, with no `messages` key.",
             'The shape:\n\n    messages = agent.get_state(...).values.get("messages")\n'
-            '    if messages:\n        agent.update_state(..., {"messages": messages}, ...)\n'
+            "    if messages:\n"
+            '        agent.update_state(..., {"messages": messages}, as_node=...)\n'
             "    agent.checkpointer.delete_thread(...)",
         ),
     ),

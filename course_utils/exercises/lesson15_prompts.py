@@ -1,7 +1,9 @@
 """Lesson 15's checks on a turn: what the model is sent, what is streamed and what is saved."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from types import FunctionType
 from typing import Any
 
 from langchain.agents import create_agent
@@ -131,7 +133,31 @@ def _try_budget(
         raise Wrong(
             f"{tried} You kept {len(history)} earlier messages. One more turn would still fit: "
             f"the prompt would have {fuller} tokens, of the {budget} allowed."
+            + _miscounted(function, earlier, notes, turn)
         )
+
+
+def _miscounted(function: Any, *arguments: list[Any]) -> str:
+    """A sentence on a string that the function gives to `tokens`, if it gives one."""
+    strings = []
+
+    def counting(messages: Any, **options: Any) -> int:
+        if isinstance(messages, str):
+            strings.append(messages)
+        return tokens(messages, **options)
+
+    # A copy is watched, so that the notebook's own `tokens` is never swapped. It is only a source
+    # of evidence: if it cannot run, the message goes without a cause.
+    with suppress(Exception):
+        names = function.__globals__ | {"tokens": counting}
+        copy = FunctionType(function.__code__, names, None, function.__defaults__)
+        copy(*map(list, arguments))
+    if not strings:
+        return ""
+    return (
+        f" You gave `tokens` a string of {len(strings[0])} characters. It took each for a message, "
+        f"and counted {tokens(strings[0])} tokens. Give it a list of messages."
+    )
 
 
 def _summarising() -> SummarizationMiddleware:
@@ -140,8 +166,9 @@ def _summarising() -> SummarizationMiddleware:
 
 
 def stream_only_the_reply(function: Any) -> str:
-    _try_stream(function, "Your bill is an estimate.", streams=True)
+    # Whole messages come first, so that a later failure can be put down to the pieces.
     _try_stream(function, "Your bill is an estimate.", streams=False)
+    _try_stream(function, "Your bill is an estimate.", streams=True)
     _try_stream(function, f"{OPENING} you asked about a bill.", streams=False)
     return "The assistant's words arrive as they are written, with no summary and no tool result."
 
@@ -176,6 +203,12 @@ def _try_stream(function: Any, reply: str, *, streams: bool) -> None:
             if piece and not lookups:
                 early.append(piece)
     read, expected = "".join(pieces), f"One moment. {reply}"
+    if streams and not read:
+        raise Wrong(
+            f'{tried} Expected the user to read {shown(expected)}, got "". A whole `AIMessage` '
+            "gets through, but no piece of one. A piece is an `AIMessageChunk`, and its `.type` is "
+            '"AIMessageChunk", not "ai". Which test lets both through?'
+        )
     if read != expected:
         leaks = {"the tool's result": BALANCE, "the summary": SUMMARY}
         leaked = " and ".join(name for name, text in leaks.items() if text in read)
@@ -190,13 +223,53 @@ def _try_stream(function: Any, reply: str, *, streams: bool) -> None:
         )
 
 
-# What happens, the messages that one call brings, and whether the model then calls a tool.
+class ModelIsDown(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Turn:
+    about: str
+    texts: list[str]  # the messages that one call brings
+    calls_a_tool: bool = False
+    fails: bool = False
+    metadata: dict[str, str] = field(default_factory=dict)
+
+
 TURNS = [
-    ("Kofi sent a message, and the model called a tool.", ["My meter is in the cellar."], True),
-    ("A summary was in the thread, and Kofi sent another message.", ["I pay by card."], False),
-    ("Kofi sent three messages in one call.", ["I rent.", "I have gas.", "I have a cat."], False),
-    ("Kofi typed the words that open a summary.", [f"{OPENING}\n\nI overpaid."], False),
+    Turn(
+        "Kofi sent a message, and the model called a tool.",
+        ["My meter is in the cellar."],
+        calls_a_tool=True,
+    ),
+    Turn("A summary was in the thread, and Kofi sent another message.", ["I pay by card."]),
+    Turn("Kofi sent three messages in one call.", ["I rent.", "I have gas.", "I have a cat."]),
+    Turn("Kofi typed the words that open a summary.", [f"{OPENING}\n\nI overpaid."]),
+    Turn(
+        'Kofi\'s message had `{"sent_from": "phone"}` as its `additional_kwargs`.',
+        ["I am deaf."],
+        metadata={"sent_from": "phone"},
+    ),
+    Turn(
+        "Kofi sent three messages, and the model failed after the summary was made.",
+        ["I moved.", "It is a flat.", "It has no gas."],
+        fails=True,
+    ),
+    Turn("The model had failed just after a summary, and Kofi wrote again.", ["Are you there?"]),
 ]
+
+
+def _stands_too_late(middleware: Sequence[Any], summarising: AgentMiddleware) -> bool:
+    """Whether the only hooks that run before the model are ones that follow the summariser."""
+
+    def has(hook: str, some: Sequence[Any]) -> bool:
+        return any(getattr(type(each), hook) is not getattr(AgentMiddleware, hook) for each in some)
+
+    if summarising not in middleware or has("before_agent", middleware):
+        return False
+    place = middleware.index(summarising)
+    ahead, behind = middleware[:place], middleware[place + 1 :]
+    return has("before_model", behind) and not has("before_model", ahead)
 
 
 def save_before_summary(function: Any) -> str:
@@ -215,6 +288,8 @@ def save_before_summary(function: Any) -> str:
     def watching(request: ModelRequest, handler: Callable) -> Any:
         held = [message.text for message in request.state["messages"]]
         lost.extend(text for text in typed if text not in held and text not in saved)
+        if turn.fails:
+            raise ModelIsDown
         return handler(request)
 
     @tool
@@ -222,7 +297,8 @@ def save_before_summary(function: Any) -> str:
         """Look up the customer's balance."""
         return BALANCE
 
-    middleware = call(function, _summarising(), save)
+    summarising = _summarising()
+    middleware = call(function, summarising, save)
     if not isinstance(middleware, list | tuple) or not all(
         isinstance(each, AgentMiddleware) for each in middleware
     ):
@@ -231,8 +307,8 @@ def save_before_summary(function: Any) -> str:
             "hook have its decorator?"
         )
     replies: list[Any] = []
-    for _, _, calls_a_tool in TURNS:
-        replies += [tool_call("balance"), "Noted."] if calls_a_tool else ["Noted."]
+    for turn in TURNS:
+        replies += [tool_call("balance"), "Noted."] if turn.calls_a_tool else ["Noted."]
     agent = create_agent(
         ScriptedChatModel(replies=replies),
         [balance],
@@ -240,16 +316,25 @@ def save_before_summary(function: Any) -> str:
         checkpointer=InMemorySaver(),
         store=FreshStore(),
     )
-    for tried, texts, _ in TURNS:
+    for turn in TURNS:
+        tried, texts = turn.about, turn.texts
         typed += texts
-        said: Any = {"messages": [HumanMessage(text) for text in texts]}
+        sent = [HumanMessage(text, additional_kwargs=dict(turn.metadata)) for text in texts]
+        said: Any = {"messages": sent}
         context: Any = Context("kofi", "bills")
-        with trying(tried):
-            thread = agent.invoke(said, CONFIG, context=context)["messages"]
+        with trying(tried), suppress(ModelIsDown):
+            agent.invoke(said, CONFIG, context=context)
+        thread = agent.get_state(CONFIG).values["messages"]
         if lost:
+            advice = (
+                "Your `before_model` hook comes after `summarising` in the list, and such hooks "
+                "run in the list's order."
+                if _stands_too_late(middleware, summarising)
+                else "When does your hook run, and which messages does it look at?"
+            )
             raise Wrong(
                 f"{tried} A summary replaced {shown(lost[0])} before it had gone to `save`. "
-                "When does your hook run, and which messages does it look at?"
+                + advice
             )
         if strays := [text for text in saved if text not in typed]:
             whose = "That is the summary." if SUMMARY in strays[0] else "He did not write that."

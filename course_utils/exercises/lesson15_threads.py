@@ -1,6 +1,6 @@
 """Lesson 15's checks on whole threads: moving one, and finding a past one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -10,6 +10,7 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, RemoveM
 from langgraph.channels import DeltaChannel
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import add_messages
+from langgraph.store.base import Op, Result, SearchOp
 
 from course_utils.checking.spec import Wrong, trying
 from course_utils.checking.trials import FreshStore, call, shown
@@ -80,6 +81,11 @@ def _try_move(
             if texts[0] == texts[1]:
                 raise Wrong(f"{tried} The texts arrived, but not the same messages with their ids.")
             raise Wrong(f"{tried} Expected the new thread to hold {texts[0]}, got {texts[1]}.")
+        if waiting := agent.get_state(_config("new")).next:
+            raise Wrong(
+                f"{tried} The messages arrived, but the new thread looks unfinished: its `next` is "
+                f"{waiting}, and I expected (). As which node did you write them?"
+            )
         if left := len(list(saver.list(_config("old")))):
             raise Wrong(f"{tried} Expected no checkpoint of the old thread, and found {left}.")
         if held("older") != other:
@@ -105,9 +111,15 @@ def _try_move(
         call(function, agent, "old", "new")
     require_moved(tried)
     tried = f"{tried} Then I ran the finished job once more."
+    finished = [each.config for each in saver.list(_config("new"))]
     with trying(tried):
         call(function, agent, "old", "new")
     require_moved(tried)
+    if (now := [each.config for each in saver.list(_config("new"))]) != finished:
+        raise Wrong(
+            f"{tried} Expected no change, but the new thread was written again. Its checkpoints "
+            f"went from {len(finished)} to {len(now)}. How can you tell that the move is finished?"
+        )
 
 
 class TopicEmbeddings(Embeddings):
@@ -121,21 +133,41 @@ class TopicEmbeddings(Embeddings):
         return [self.embed_query(text) for text in texts]
 
 
-# A thread, a day and a text. Neither they nor their keys are in order of time.
+class WatchedStore(FreshStore):
+    """Remembers each search and how many hits it had, as evidence of a forgotten limit."""
+
+    def __init__(self) -> None:
+        super().__init__(index={"embed": TopicEmbeddings(), "dims": 6, "fields": ["text"]})
+        self.searches: list[tuple[SearchOp, int]] = []
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        results = super().batch(ops := list(ops))
+        for op, result in zip(ops, results, strict=True):
+            if isinstance(op, SearchOp) and isinstance(result, list):
+                self.searches.append((op, len(result)))
+        return results
+
+    def stopped_at_the_default(self) -> bool:
+        paged = any(op.offset for op, _ in self.searches)
+        return not paged and any(op.limit == hits == 10 for op, hits in self.searches)
+
+
+# A thread, a day and a text. Neither they nor their keys are in order of time. Of the past threads,
+# "a" alone has the best score, and "e" has the last word and enough hits to fill a default search.
 EXCHANGES = [
+    *[("e", f"01-{day:02}", f"The meter on my bill reads {day}.") for day in range(12, 0, -1)],
     ("b", "04-03", "An engineer comes on Friday."),
     ("b", "04-01", "Good morning."),
     ("b", "04-02", "The meter and the boiler are dead."),
-    ("a", "08-01", "Thanks again."),
+    ("e", "08-01", "Thanks again."),
     ("a", "02-01", "My meter is stuck."),
     ("now", "09-01", "About that meter."),
     ("c", "06-01", "Explain my meter, bill, boiler and tariff."),
     ("d", "07-01", "I am away in August."),
-    *[("e", f"01-{day:02}", f"The meter reads {day}.") for day in range(12, 0, -1)],
 ]
 # A query, the current thread, a threshold, the thread to find, and why.
 SEARCHES = [
-    ("meter", "now", 0.6, "b", "It has the latest related exchange, though not the best score."),
+    ("meter", "now", 0.6, "b", "It has the latest related exchange."),
     ("meter", "now", 0.5, "c", "Its exchange scores exactly the threshold, which counts."),
     ("meter", "b", 0.6, "now", 'This time "now" is a past thread.'),
     ("meter", "now", 0.9, "a", "Its exchange is the latest to score that much."),
@@ -144,7 +176,7 @@ SEARCHES = [
 
 
 def last_conversation(function: Any) -> str:
-    store = FreshStore(index={"embed": TopicEmbeddings(), "dims": 6, "fields": ["text"]})
+    store = WatchedStore()
 
     def put(user: str, kind: str, key: str, thread: str, day: str, text: str) -> None:
         value = {"text": text, "thread": thread, "said_at": f"2032-{day}T10:00"}
@@ -153,6 +185,7 @@ def last_conversation(function: Any) -> str:
     def attempt(user: str, search: tuple[Any, ...], rows: list[tuple[str, str, str]]) -> None:
         query, current, threshold, thread, why = search
         expected = [text for name, _, text in sorted(rows) if name == thread]
+        store.searches.clear()
         got = call(function, store, user, query, current, threshold)
         if got == expected:
             return
@@ -160,10 +193,26 @@ def last_conversation(function: Any) -> str:
             f'I searched for "{query}" as {user}, in the thread "{current}", with a threshold of '
             f"{threshold}."
         )
+        found = {name for name, _, text in rows if isinstance(got, list) and text in got}
+        cut_short = store.stopped_at_the_default()
+        hits = store.search(("users", user, "exchanges"), query=query, limit=len(rows))
+        best = next((hit.value["thread"] for hit in hits if hit.value["thread"] != current), None)
         if isinstance(got, list) and sorted(map(str, got)) == sorted(expected):
             why = "Those are the right texts, but not oldest first."
+        elif found == {current}:
+            why = "That is the current thread, which has to be left out."
+        elif thread and cut_short:
+            why = (
+                "Your search stopped at 10 hits, which is the default `limit`, and "
+                f"{user} has {len(rows)} exchanges."
+            )
         elif isinstance(got, list) and got and all(text in expected for text in got):
             why = f"That is the right thread, but only {len(got)} of its {len(expected)} exchanges."
+        elif thread and best != thread and found == {best}:
+            why = (
+                f'That thread has the best score, but "{thread}" has the latest exchange that '
+                "scores at least the threshold."
+            )
         elif thread:
             why = f'I expected the thread "{thread}". {why}'
         raise Wrong(f"{tried} Expected {shown(expected)}, got {shown(got)}. {why}")

@@ -10,17 +10,18 @@
 #     prerequisites: ["07", "12"]
 # ---
 
-# %% [markdown] minutes=5
+# %% [markdown] minutes=7
 # ## Trimming can drop the message being answered
 #
-# Part III builds a support assistant, and lesson 17 ships it as a service. Its customers do not
-# start a new thread for each subject. Ana has been writing about her router all afternoon.
+# Part III builds a support assistant, and lesson 17 ships it: "the service" below is that program.
+# Its customers do not start a new thread for each subject. Ana has been writing about her router all
+# afternoon.
 #
 # A prompt has four parts: the instructions, the **notes** (the memories that were found for this
 # message), the **history** of earlier turns, and the **turn**, which is the user's latest message
 # and any tool calls that follow it. Lesson 09 gave the memories a budget of their own. But a model's
 # limit, and its bill, apply to the total. We allow 300 **tokens**, pieces of text of about four
-# characters. The service allows 3,000.
+# characters. In lesson 17 we raise that to 3,000.
 
 # %%
 from langchain.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage, trim_messages
@@ -53,9 +54,11 @@ def afternoon(turns: int) -> list[AnyMessage]:
 print("Twenty turns take", tokens(afternoon(20)), "tokens.")
 
 # %% [markdown]
-# The place to enforce a budget is `@wrap_model_call`. It runs before every call to the model, and
-# what it overrides changes that request alone: the thread keeps every message. Ours cuts the thread
-# at the user's latest message, and lets a function, `fit`, choose what is sent.
+# The place to enforce a budget is `@wrap_model_call`, which runs around every call to the model. It
+# is given the `request`, and a `handler` that sends a request on to the model and returns the reply.
+# `request.override(messages=...)` makes a copy with other messages, for this call alone: the thread
+# keeps every message. Ours cuts the thread at the user's latest message, and lets a function, `fit`,
+# choose what is sent.
 #
 # This lesson is about what a model is sent, not what it answers. So the assistant's replies are
 # scripted, even if you have selected a real model, and we read the script's `requests`.
@@ -86,8 +89,9 @@ def sent(thread: list[AnyMessage], *middleware: AgentMiddleware) -> list[AnyMess
 
 # %% [markdown]
 # The obvious `fit` lines everything up and calls `trim_messages`, which keeps as many of the last
-# messages as fit in `max_tokens`. After twenty turns Ana asks a question, or pastes her router's
-# log. What reaches the model in each case?
+# messages as fit in `max_tokens`. With `start_on="human"` it then drops any that come before the
+# first from the user, so that no reply is left without its question. After twenty turns Ana asks a
+# question, or pastes her router's log. What reaches the model in each case?
 
 
 # %%
@@ -183,13 +187,17 @@ what_arrives(within_budget)
 # own. The service refuses a message of more than 4,000 characters and says so, and takes at most
 # 4,400 characters of notes. Together that is about 2,100 of its 3,000 tokens.
 
-# %% [markdown] minutes=4
+# %% [markdown] minutes=5
 # ## A prompt caches only as far as it stays the same
 #
-# Why do the notes come after the history, when lesson 07 put them in the system prompt? A model's
-# server can keep the work that it did on one prompt, and reuse it for the next as far as the two are
-# identical from the start. That part is the **shared prefix**, and the reuse is **prompt caching**.
-# It saves time, and some providers charge less for it.
+# Lesson 07 put the notes in the system prompt. Here they have another role and another place. They go
+# in as the user's message because a memory can hold planted text, as lesson 12 showed, and in the
+# system prompt that text would have the authority of your instructions. A model may still obey it, so
+# this does not replace the write gate.
+#
+# They come after the history for the sake of speed and cost. A model's server can keep the work that
+# it did on one prompt, and reuse it for the next as far as the two are identical from the start. That
+# part is the **shared prefix**, and the reuse is **prompt caching**. Some providers charge less for it.
 #
 # The notes change from turn to turn, since each message finds other memories. Here are four ways to
 # lay out a prompt. The last two put the notes after the history too, but send only a **window** of
@@ -251,7 +259,7 @@ show_table(rows, title="Characters in a prompt, on average over turns 21 to 40")
 # the thread outgrows the budget, and badly from then on. A window that drops five turns at once
 # stands still for the next four. Its price is that it often sends less history than would fit.
 
-# %% [markdown] minutes=3
+# %% [markdown] minutes=4
 # ## A summary is streamed to the user
 #
 # What a window drops, the model no longer knows. `SummarizationMiddleware` keeps the gist instead:
@@ -346,7 +354,7 @@ check("stream-only-the-reply", reply_pieces)
 # `.type` differs. Testing for the node `"model"` works too. Neither hides a second model that you
 # call inside `@wrap_model_call`, so tag that call `nostream`, as lesson 14 did.
 
-# %% [markdown] minutes=3
+# %% [markdown] minutes=4
 # ## A summary is saved as the user's words
 #
 # The assistant keeps one kind of record, a `Memory`: what the user said, where and when. Lesson 16
@@ -417,7 +425,7 @@ print("The thread starts with:", type(first).__name__, first.additional_kwargs)
 # later thread would be shown the refund as her own words. Only the mark in `additional_kwargs` tells
 # the two kinds of message apart.
 
-# %% [markdown] exercise="save-before-summary" minutes=7 bug=true
+# %% [markdown] exercise="save-before-summary" minutes=8 bug=true
 # ### Save first, and only what the user said
 #
 # `with_saving` returns an agent's list of middleware, made from the `summarising` middleware and the
@@ -425,7 +433,9 @@ print("The thread starts with:", type(first).__name__, first.additional_kwargs)
 #
 # - Each message from the user goes to `save` during its own turn, before a summary can replace it.
 #   One call of the agent may bring several. Saving one again does no harm.
-# - Nothing else goes to `save`, and a user may type anything, even the words that open a summary.
+# - Nothing else goes to `save`, even after a turn in which the model failed and left no reply.
+# - A user may type anything, even the words that open a summary, and the chat page may put metadata
+#   of its own in a message's `additional_kwargs`.
 # - The thread is still summarised.
 #
 # The summariser works in a `before_model` hook. You can import `before_agent`, `before_model` and
@@ -462,7 +472,8 @@ check("save-before-summary", with_saving)
 # %% [markdown] role="commentary"
 # There were two faults, and each needs its own cure. Moving the hook saves the address, but on the
 # next turn the summary is still in the thread, waiting to be saved. Skipping the summary keeps the
-# refund out, but cannot bring the address back.
+# refund out, but cannot bring the address back. And only the mark finds the summary: when a turn fails,
+# there may be no reply between it and the user's next message.
 #
 # Going over the whole thread each time has a cost: if Ana deletes a memory, the next turn saves it
 # again. Lesson 16 deals with forgetting. Here is her complaint once more:
@@ -470,29 +481,46 @@ check("save-before-summary", with_saving)
 # %% role="commentary"
 thread = complain(parcel_desk(*with_saving(summarising(), save)))
 
-# %% [markdown] minutes=5
+# %% [markdown] minutes=7
 # ## Checkpoints grow with the square of a thread
 #
 # A budget limits what the model is sent, and does nothing for the disk. Each checkpoint holds the
 # whole list of messages, and the old checkpoints stay. So 40 turns store 1 + 2 + … + 40 = 820 turns'
 # worth of text.
 #
-# The cure is to store only what changed. Each field of a graph's state is kept by a **channel**. A
-# `DeltaChannel` stores each step's **writes**, here its new messages, and not the whole value. To
-# load a thread it hands them to a **reducer**, your function that builds the value from them. Every
-# `snapshot_frequency` updates it stores a **snapshot** of the whole value, so that loading can start
-# from there.
+# Yet a step of the agent does not return the whole list. It returns only its new messages, and that
+# is called a **write**. A **reducer** is the function that folds writes into the value so far. For
+# messages it is `add_messages`, which merges by id: a message with a new id goes on the end, and one
+# with a known id replaces the message that has it. How many messages will this leave?
+
+# %%
+from langgraph.graph import add_messages
+
+so_far = [HumanMessage("It is red.", id="1"), AIMessage("Restart it.", id="2")]
+write = [AIMessage("Please restart it.", id="2"), HumanMessage("Done.", id="3")]
+[message.text for message in add_messages(so_far, write)]
+
+# %% [markdown]
+# Three, since the second was replaced. So the writes and the reducer are enough to rebuild a thread,
+# and the cure is to store only the writes.
+#
+# What is stored for a field of the state is up to its **channel**. The default one stores the whole
+# value. A `DeltaChannel` stores the writes, or deltas, and replays them through your reducer when the
+# thread is loaded. Ours, `appended`, joins them into one list for `add_messages`.
+#
+# A long thread has many writes to replay. So every `snapshot_frequency` updates the channel also
+# stores a **snapshot** of the whole value, and loading starts from the latest one.
 
 # %%
 from collections.abc import Sequence
 from typing import Annotated
 
 from langgraph.channels import DeltaChannel
-from langgraph.graph import add_messages
 
 
-def appended(messages: list[AnyMessage], writes: Sequence[list]) -> list[AnyMessage]:
-    return add_messages(list(messages), [message for write in writes for message in write])
+def appended(messages: list[AnyMessage], writes: Sequence) -> list[AnyMessage]:
+    batches = (write if isinstance(write, list) else [write] for write in writes)
+    return add_messages(list(messages), [message for batch in batches for message in batch])
 
 
 class Thread(AgentState):
@@ -505,7 +533,7 @@ class OftenSnapped(AgentState):
 
 # %% [markdown]
 # `appended` gets one write while a turn runs, and many when a thread is loaded, and must build the
-# same list either way. It takes each write to be a list, so always send `{"messages": [...]}`.
+# same list either way.
 #
 # Each turn below adds 600 characters to a thread in SQLite, so 40 turns are 24 kB of text.
 # `durability="exit"` writes one checkpoint a turn, where the default would write three here. When the
@@ -550,20 +578,23 @@ bar_chart(
 # *is* its old checkpoints, so Postgres refuses to prune one, and a clean-up job of your own that
 # deletes them loses messages without an error.
 
-# %% [markdown] exercise="move-a-thread" minutes=7
+# %% [markdown] exercise="move-a-thread" minutes=10
 # ### Shrink a thread that has already grown
 #
 # Switching to `Thread` leaves the checkpoints that are already there. Write `move_thread`, which
 # works with any checkpointer and either kind of channel. Afterwards the thread `new_id` has the
-# messages that `old_id` has now, with their ids, and no checkpoint of `old_id` is left.
+# messages that `old_id` has now, with their ids, and no checkpoint of `old_id` is left. The two thread
+# ids always differ.
 #
 # - Do not run the model. `agent.update_state(config, values, as_node="model")` writes to a thread
-#   as if the model had returned `values`.
+#   as if the model had returned `values`. Without `as_node` they count as input: the state's `next`
+#   is `("model",)`, so the thread looks unfinished, and resuming it would run the model.
 # - The database may fail at any step. Let the error through, and lose no message.
 # - The job is then run again with the same ids. That must finish the move, or change nothing if it
-#   was finished already.
+#   was finished already. Even a write of no messages adds a checkpoint.
 #
-# You have met `agent.get_state` and `agent.checkpointer.delete_thread`. Nobody chats during a move.
+# You have met `agent.get_state` and `agent.checkpointer.delete_thread`. For a thread that does not
+# exist, the state's `values` is an empty dictionary. Nobody chats during a move.
 
 
 # %% role="starter"
@@ -584,11 +615,23 @@ check("move-a-thread", move_thread)
 
 # %% [markdown] role="commentary"
 # Copy first and delete second, so that the messages are always in at least one thread. A second copy
-# does no harm, because `add_messages` takes a message whose id it knows for an edit of that message.
+# does no harm, because `add_messages` merges by id: each message replaces itself. Once the old thread
+# is gone there is nothing to copy, and the `if` keeps a rerun from adding a checkpoint.
 #
 # The thread's id changes, so something has to map the name that the user knows to the current id.
 # The service keeps that map in the store. It moves a thread in this way to forget a fact, editing
 # the messages on the way, since the old checkpoints would still hold it.
+#
+# Here is a thread of ten turns in whole lists, before and after a move:
+
+# %% role="commentary"
+with SqliteSaver.from_conn_string(":memory:") as saver:
+    agent = create_agent(ScriptedChatModel(replies=["y" * 300]), checkpointer=saver)
+    for _ in range(10):
+        agent.invoke({"messages": [HumanMessage("x" * 300)]}, CONFIG, durability="exit")
+    print("Before:", round(saver.conn.execute(BYTES).fetchone()[0] / 1000), "kB")
+    move_thread(agent, "monday", "monday, moved")
+    print("After:", round(saver.conn.execute(BYTES).fetchone()[0] / 1000), "kB")
 
 # %% [markdown] minutes=4 extra=true
 # ## Old tool results are the first thing to clear
@@ -674,7 +717,7 @@ show_table({"score": hit.score} | hit.value for hit in hits)
 # search can find the conversation. Your code has to choose the latest, and fetch the rest of it.
 # (The scores are those of the bundled embeddings.)
 
-# %% [markdown] exercise="last-conversation" minutes=8
+# %% [markdown] exercise="last-conversation" minutes=10
 # ### What happened last time?
 #
 # An exchange is related to `query` if it scores at least `threshold`. Find the user's latest related

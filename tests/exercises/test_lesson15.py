@@ -7,6 +7,19 @@ IS_SUMMARY = 'message.additional_kwargs.get("lc_source") == "summarization"'
 HOOKS = "return [saving, summarising]"
 COPY = 'agent.update_state(new, {"messages": messages}, as_node="model")'
 DELETE = "agent.checkpointer.delete_thread(old_id)"
+TRAILING_RUN = """
+from langchain.agents.middleware import AgentMiddleware
+
+def with_saving(summarising, save):
+    class Saving(AgentMiddleware):
+        def before_agent(self, state, runtime):
+            for message in reversed(state["messages"]):
+                if message.type != "human":
+                    break
+                save(message, runtime)
+
+    return [Saving(), summarising]
+"""
 
 TestProofs = prove(
     "15",
@@ -45,6 +58,9 @@ TestProofs = prove(
                 "cut off from what led to it": edit(', start_on="human"', ""),
                 "the end of `earlier`": edit('start_on="human"', 'strategy="first"'),
                 "You kept 0 earlier": edit(RETURNED, "[*shown, *turn]"),
+                "counted 945 tokens. Give it a list": edit(
+                    f"tokens({COUNTED})", "tokens(INSTRUCTIONS) - tokens([*shown, *turn])"
+                ),
                 "would have 300 tokens": edit("max(room, 0)", "room - 1"),
                 "Yours has 301": edit("max(room, 0)", "room + 1"),
                 "Expected a list of messages": edit(RETURNED, "[history, *shown, *turn]"),
@@ -58,7 +74,7 @@ TestProofs = prove(
             wrong={
                 "includes the tool's result.": edit(IS_REPLY, 'message.type != "human"'),
                 "includes the summary.": edit(IS_REPLY, 'message.type != "tool"'),
-                'that streams said "One moment."': edit(IS_REPLY, 'message.type == "ai"'),
+                'is "AIMessageChunk", not "ai"': edit(IS_REPLY, 'message.type == "ai"'),
                 "cannot stream": edit(IS_REPLY, 'message.type == "AIMessageChunk"'),
                 'about a bill.", got "One moment. "': edit(
                     IS_REPLY, 'message.type != "tool" and "Here is a summary" not in message.text'
@@ -72,19 +88,8 @@ TestProofs = prove(
             right=[
                 edit("before_agent", "before_model"),
                 edit(HOOKS, "return [summarising, saving]"),
-                """
-                from langchain.agents.middleware import AgentMiddleware
-
-                def with_saving(summarising, save):
-                    class Saving(AgentMiddleware):
-                        def before_agent(self, state, runtime):
-                            for message in reversed(state["messages"]):
-                                if message.type != "human":
-                                    break
-                                save(message, runtime)
-
-                    return [Saving(), summarising]
-                """,
+                edit(IS_SUMMARY, '"lc_source" in message.additional_kwargs'),
+                TRAILING_RUN.replace('!= "human"', f'!= "human" or {IS_SUMMARY}'),
             ],
             wrong={
                 'replaced "My meter is in the cellar."': edit(
@@ -95,7 +100,16 @@ TestProofs = prove(
                     "def saving(state: AgentState, runtime: Runtime[Context]) -> None:",
                     'def saving(state, runtime):\n        if len(state["messages"]) < 2: return',
                 ),
-                'replaced "I rent."': edit('in state["messages"]', 'in state["messages"][-1:]'),
+                '"I rent." before it had gone to `save`. When does your hook run': edit(
+                    'in state["messages"]', 'in state["messages"][-1:]'
+                ),
+                "comes after `summarising` in the list": edit(
+                    "before_agent", "before_model", HOOKS, "return [summarising, saving]"
+                ),
+                "Kofi wrote again. `save` was given": TRAILING_RUN,
+                '`additional_kwargs`. The turn ended, and "I am deaf."': edit(
+                    "not is_summary", "not message.additional_kwargs"
+                ),
                 "That is the summary": edit(" and not is_summary", ""),
                 "He did not write that": edit('message.type == "human" and ', ""),
                 "The turn ended": edit(IS_SUMMARY, 'message.text.startswith("Here is a summary")'),
@@ -131,6 +145,13 @@ TestProofs = prove(
                 "with their ids": edit(": messages}", ": [(m.type, m.text) for m in messages]}"),
                 "Expected the new thread to hold": edit(": messages}", ": messages[-1:]}"),
                 "finished job once more": edit('.get("messages")', '["messages"]'),
+                "checkpoints went from 1 to 2": edit(
+                    "if messages :=",
+                    "messages =",
+                    '.get("messages"):\n    ',
+                    '.get("messages", [])\n',
+                ),
+                "its `next` is ('model',)": edit(', as_node="model"', ""),
                 "It recovered": edit(
                     "    if messages",
                     "    if agent.get_state(new).values:\n        return\n    if messages",
@@ -160,7 +181,11 @@ TestProofs = prove(
                 """
             ],
             wrong={
-                "got ['About that meter.']": edit(' if hit.value["thread"] != current', ""),
+                "That is the current thread": edit(' if hit.value["thread"] != current', ""),
+                "the default `limit`, and kofi has 20": edit(", limit=200", ""),
+                "That thread has the best score": edit(
+                    "related[-1]", 'max(past, key=lambda it: it.score).value["thread"]'
+                ),
                 "got ['A memory of my meter.']": edit(', "exchanges")', ")"),
                 "Mei's meter": edit(
                     '("users", user, "exchanges")',
@@ -168,12 +193,12 @@ TestProofs = prove(
                     "!= current",
                     '!= current and "memories" not in hit.namespace',
                 ),
-                "got ['My meter is stuck.', 'Thanks again.']": edit(
+                "got ['The meter on my bill reads 1.'": edit(
                     "related[-1]", 'max(past, key=lambda it: it.value["said_at"]).value["thread"]'
                 ),
                 "exactly the threshold": edit(">= threshold", "> threshold"),
                 "latest to score that much": edit(">= threshold", ">= min(threshold, 0.6)"),
-                '"now" is a past thread': edit("!= current", '!= "now"'),
+                'in the thread "b", with a threshold': edit("!= current", '!= "now"'),
                 "not oldest first": edit("in past if related", "in past[::-1] if related"),
                 "only 1 of its 3": edit("if related and", "if hit.score >= threshold and"),
                 "only 199 of its 200": edit("limit=200", "limit=199"),

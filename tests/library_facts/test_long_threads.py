@@ -163,6 +163,31 @@ def test_a_reducer_gets_one_write_in_a_turn_and_many_on_loading(lesson, saver):
     assert batches[-1] == 2
 
 
+@pytest.mark.parametrize("write", [[HumanMessage("Hi.")], HumanMessage("Hi."), "Hi."])
+def test_a_write_need_not_be_a_list(lesson, saver, write):
+    agent = chat(saver, 0, state_schema=lesson.Thread)
+    agent.invoke({"messages": write}, CONFIG)
+    assert texts(agent) == ["Hi.", "Noted."]
+
+
+def test_the_lessons_reducer_is_the_services(lesson):
+    from assistant.agent import appended
+
+    writes = [[HumanMessage("a", id="1")], AIMessage("b", id="2"), [HumanMessage("c", id="1")]]
+    assert lesson.appended([], writes) == appended([], writes)
+    assert [message.text for message in appended([], writes)] == ["c", "b"]
+
+
+@pytest.mark.parametrize(("as_node", "waiting"), [(None, ("model",)), ("model", ())])
+def test_a_write_as_no_node_leaves_a_new_thread_waiting_for_the_model(saver, as_node, waiting):
+    agent = chat(saver, 0)
+    assert agent.get_state(CONFIG).values == {}
+    agent.update_state(CONFIG, {"messages": [HumanMessage("Hi.")]}, as_node=as_node)
+    assert agent.get_state(CONFIG).next == waiting
+    agent.invoke(None, CONFIG)
+    assert ("Noted." in texts(agent)) == bool(waiting)
+
+
 def test_the_lessons_thread_is_the_services(lesson):
     from assistant.agent import Thread
 
