@@ -42,6 +42,7 @@ def _run_tests(id: str, project: Project) -> None:
         try:
             tests[name](service)
         except Exception as error:
+            service.allow_a_race()  # a traceback is logged after its 500 is sent
             log = service.log()[logged:]
             if isinstance(error, httpx.TransportError):  # it may be stuck for good
                 project.stop()

@@ -11,7 +11,7 @@
 #     prerequisites: ["12", "14", "15", "16"]
 # ---
 
-# %% [markdown] minutes=12
+# %% [markdown] minutes=18
 # ## A program has more to get right than a notebook
 #
 # In a notebook you are the only user, you send one message at a time, and nothing is killed halfway.
@@ -194,9 +194,9 @@ ana, pause = service.customer(), service.hold("PAUSE")
 
 try:
     print("Messages before:", len(ana.history()))
-    first = ana.meanwhile(ana.say, f"Is my parcel late {pause}?")
+    first = ana.meanwhile(ana.say, f"Is the parcel late {pause}?")
     service.until(lambda: pause in str(service.calls()), "The model was never called.")
-    second = ana.meanwhile(ana.say, "Can I cancel it?")
+    second = ana.meanwhile(ana.say, "Can it be cancelled?")
     service.allow_a_race()
     service.release(pause)
     first.result(), second.result()
@@ -327,12 +327,13 @@ show_table(rows, title="What the scripted model was sent")
 #
 # For each pair of writes in your design, ask what is left if the process dies between them.
 
-# %% [markdown] exercise="durable" minutes=20 bug=true
+# %% [markdown] exercise="durable" minutes=25 bug=true
 # ### A queue that dies with its process
 #
 # Mend `learn_later`, `catch_up` and `waiting` in `assistant/service.py`. After `done`, the message's
 # facts must get saved even if the process is killed, with no new message to prompt it. They are saved
-# once, in the order said, and the user's next message can use them.
+# once, in the order said, and the user's next message can use them. (`reply` starts with `catch_up`.
+# How many of a user's messages can be waiting, then?)
 #
 # `Memories.commit` takes a list of `PutOp(namespace, key, value)`, and makes them in one transaction.
 # A value of `None` deletes. The check really kills your service, so it takes a few seconds.
@@ -364,10 +365,10 @@ check("durable", project)
 # | Wait for the user's lock | The request takes as long as that job |
 # | Leave a mark that every writer checks | No waiting, but the mark is a record of the user, and one writer that forgets to check undoes it |
 #
-# A deletion can be killed halfway too. Which step must come last, so that the user still has a button
-# to press again?
+# A deletion can be killed halfway too. Which step of `forget` must come last, so that the user still
+# has a button to press again? And what must `erase` keep until the threads are gone?
 
-# %% [markdown] exercise="forgetting" minutes=25
+# %% [markdown] exercise="forgetting" minutes=35
 # ### Forget one fact, and erase one user
 #
 # Write `forget` and `erase` in `assistant/service.py`.
@@ -401,9 +402,10 @@ check("forgetting", project)
 # memory-course serve --project my-service
 # ```
 #
-# Say where you live, and watch the memory appear. Move house. Ask for your town in a new thread, then
-# press Forget and look at both threads. Open the second link, and see what Ben can learn about Ana.
-# (The links are to 127.0.0.1. On a class's JupyterHub, do this part on your own computer.)
+# Say "I live in Leeds", and watch the memory appear. Say that you moved to another town, and ask where
+# you live in a new thread. Then press Forget and look at both threads. Open the second link, and see
+# what Ben can learn about Ana. (The links are to 127.0.0.1. On a class's JupyterHub, do this part on
+# your own computer.)
 #
 # A question about yourself gets lesson 14's checked answer, which arrives whole, because it cannot be
 # shown before it is checked. The service adds one thing. Where the lesson said "I don't know" after

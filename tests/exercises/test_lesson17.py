@@ -90,7 +90,11 @@ NEAR_MISSES = {
     "Do they share a lock": ("in-turn", "locks", "setdefault(name,", 'setdefault("all",'),
     "pages of 5, 5 and 2": ("own-view", "service", "[offset:][:limit]", "[offset:limit]"),
     "The export lacks a reply": ("own-view", "threads", ", limit=EVERYTHING", ""),
-    "Does anything run the queued write": ("durable", "service", "await self.jobs.add(user)", ""),
+    "Does anything run the write": ("durable", "service", "await self.jobs.add(user)", ""),
+    "must stay queued": (
+        *("durable", "service", "writes = await writes_for("),
+        'await self.store.adelete(("users", user), "waiting"); writes = await writes_for(',
+    ),
     "still holds": ("forgetting", "service", ".rewrite(name, edit)", ".read(name)"),
     "older checkpoint": ("forgetting", "threads", "if len(ids) > 1:", "if False:"),
     "The one that it replaced": ("forgetting", "service", ", *memory.replaced]", "]"),

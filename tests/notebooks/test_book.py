@@ -11,7 +11,7 @@ from course_utils.checking.notebook import checks_of
 from tests.support.notebooks import check_outcomes, read
 
 every_lesson = pytest.mark.parametrize("lesson", lessons(), ids=lambda lesson: lesson.number)
-LONGEST = {"06": 90, "17": 180}  # the projects
+LONGEST = {"06": 90, "15": 75, "16": 75, "17": 180}  # minutes, where they are not 50
 
 
 def test_nothing_has_drifted_from_the_sources():

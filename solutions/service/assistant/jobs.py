@@ -5,6 +5,7 @@ only a user's label, and means "see whether this user has something waiting".
 """
 
 import asyncio
+import hashlib
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from uuid import uuid4
@@ -40,9 +41,17 @@ class Jobs:
             await asyncio.to_thread(DBOS.destroy, destroy_registry=True)
 
     async def add(self, user: str) -> None:
-        with SetWorkflowID(f"{user}-{uuid4().hex}"):
+        with SetWorkflowID(_prefix(user) + uuid4().hex):
             await DBOS.enqueue_workflow_async(QUEUE, self.job, user)
 
     async def erase(self, user: str) -> None:
-        jobs = await DBOS.list_workflows_async(workflow_id_prefix=user)
+        """Delete the record of a user's finished jobs."""
+        jobs = await DBOS.list_workflows_async(
+            workflow_id_prefix=_prefix(user), status=["SUCCESS", "ERROR"]
+        )
         await DBOS.delete_workflows_async([job.workflow_id for job in jobs])
+
+
+def _prefix(user: str) -> str:
+    """Of one length, so that no user's is the start of another's."""
+    return hashlib.sha256(user.encode()).hexdigest()[:32]

@@ -22,6 +22,8 @@ COMMON = frozenset(
         what whats when where which who why will with would you your""",
     )
 )
+CONTRACTION = re.compile(r"n['’]t\b|['’]m\b|['’]ve\b")
+LONG_FORMS = {"t": " not", "m": " am", "e": " have"}
 SMALL_TALK = "hi hello hey ok okay yes no sure thanks great good morning bye lot much please"
 _stem = Stemmer.Stemmer("english").stemWords
 
@@ -31,7 +33,8 @@ def sentences(text: str) -> list[str]:
 
 
 def words(text: str) -> list[str]:
-    return re.findall(r"\w+|@", re.sub(r"n['’]t\b", " not", text.casefold()))
+    spelt_out = CONTRACTION.sub(lambda found: LONG_FORMS[found[0][-1]], text.casefold())
+    return re.findall(r"\w+|@", spelt_out)
 
 
 def stems(text: str) -> list[str]:

@@ -16,15 +16,16 @@ from assistant.verdicts import verdict
 CLAUSE = re.compile(r"(?i)(?:,? (?:and|but)|[,;]) (?=i\b|my (?:\w+ ){1,3}is\b)")
 ASIDE = re.compile(r",? (?:and|but|because|so) |[,;] | (?=with )")
 SECRET = re.compile(
-    r"""(?ix) \bsk-[\w-]{16} | \b(password|passcode|pin|cvv|api\ key|token)(\ is\ |\ ?[:=]\ ?)
+    r"""(?ix) \bsk-[\w-]{16} | \b(password|passcode|pin|cvv|api\ key|token)(\ number|\ code)?
+        (\ is\ |\ ?[:=]\ ?|\ (?=\d{3}))
         (?!(not|no|too|still|wrong|invalid|incorrect|broken|lost|[a-z]+(ed|ing))\b)\S"""
 )
 CARD = re.compile(r"\b\d(?:[ -]?\d){12,18}\b")
 PINNED = re.compile(r"(?i)^(please )?(always remember|never forget|important\b)|\ballerg")
 # A person has one of each of these. Anything else joins what is known, which loses nothing.
-I = r"\b(i|we)( have| ve| am| m| re| just| now| recently| currently| actually)*"  # noqa: E741
+I = r"\b(i|we)( have| am| are| re| just| now| recently| currently| actually)*"  # noqa: E741
 ONE_AT_A_TIME = {
-    "home": rf"{I} (live in|living in|moved to|relocated to|based in) (?!(a|an|the|my|our) )",
+    "home": rf"{I} (live in|living in|moved (house |home |back )?to|relocated to|based in) (?!(a|an|the|my|our) )",
     "job": rf"{I} (work|working) as ",
     "employer": rf"{I} (work|working) (at|for) (?!(night|home|\d))",
     "plan": rf"{I} (on|(upgraded|downgraded|switched|changed|moved) to) the \w+ plan\b",
@@ -34,7 +35,8 @@ ONE_AT_A_TIME = {
 }
 MY_ONE = r"\bmy (?:new )?(favourite (?:\w+ ){1,3}?(?=is )|(?:\w+ )?address(?= is \d))"
 SUPPOSING = {"if", "when", "before", "until", "wish"}
-NEGATION = {"not", "no", "longer", "anymore", "any", "more", "do", "now", "still", "actually"}
+# A statement is about the same thing with or without these.
+PASSED_OVER = {*words("not no longer anymore any more do now still actually important")}
 
 
 def extract(message: str) -> list[str]:
@@ -67,7 +69,7 @@ def _is_a_card(number: str) -> bool:
 def subjects(text: str) -> frozenset[str]:
     """What a statement settles. Of two that share a subject, only the later is true."""
     said = words(text)
-    found = {" ".join(word for word in said if word not in NEGATION)}
+    found = {" ".join(word for word in said if word not in PASSED_OVER)}
     if SUPPOSING.isdisjoint(said):
         plain = " ".join(said).replace("favorite", "favourite")
         found |= {name for name, pattern in ONE_AT_A_TIME.items() if re.search(pattern, plain)}

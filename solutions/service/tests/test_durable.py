@@ -2,21 +2,30 @@
 
 
 def test_an_answered_message_and_its_fact_survive_kill_9(service):
-    ana, linger = service.customer(), service.hold("LINGER")
-    fact = f"I keep bees {linger}."
-    reply = ana.say(fact)
-    pending = ana.get("/memories")["pending"]
+    linger = service.hold("LINGER")
+    fact, during, before = f"I keep bees {linger}.", service.customer(), service.customer()
+    reply = during.say(fact)
+    service.until(
+        lambda: any(call["kind"] == "verdict" and linger in str(call) for call in service.calls()),
+        "I told a fact, and the model was never asked to judge it. Does anything run the write?",
+    )
+    pending = during.get("/memories")["pending"]
+    before.say(fact)
     service.kill()
     service.release(linger)
     service.start()
-    assert pending == 1, f"The reply should end with 1 write pending, not {pending}."
-    assert ana.history() == [("user", fact), ("assistant", reply)], (
-        f"I killed the service after `done`, and the thread now holds {ana.history()}."
+    assert pending == 1, (
+        f"While the model judged my fact I expected 1 write pending, and got {pending}. The reply "
+        "must not wait for the write, and the message must stay queued until its facts are saved."
     )
-    assert list(ana.memories()) == [fact], (
-        "I told a fact, got `done`, and killed the service while the model was judging it. After "
-        f"a restart I expected that one memory, and got {list(ana.memories())}. Where did it wait?"
-    )
+    for when, ana in {"while the model judged it": during, "straight after `done`": before}.items():
+        assert ana.history() == [("user", fact), ("assistant", reply)], (
+            f"I killed the service after `done`, and the thread now holds {ana.history()}."
+        )
+        assert list(ana.memories()) == [fact], (
+            f"I told a fact, and killed the service {when}. After a restart I expected that one "
+            f"memory, and got {list(ana.memories())}. Where did it wait?"
+        )
 
 
 def test_writes_apply_in_the_order_said_when_the_first_is_slow(service):

@@ -13,9 +13,9 @@ def test_memories_are_listed_with_when_they_were_said_and_in_pages(service):
     )
     pages = [ana.get(f"/memories?limit=5&offset={offset}")["memories"] for offset in (0, 5, 10)]
     listed = [memory for page in pages for memory in page]
-    assert [len(page) for page in pages] == [5, 5, 2] and len({m["id"] for m in listed}) == 12, (
-        f"With limit=5, I expected pages of 5, 5 and 2 different memories, and got {pages}."
-    )
+    sizes = [len(page) for page in pages]
+    assert sizes == [5, 5, 2], f"With limit=5, I expected pages of 5, 5 and 2, and got {sizes}."
+    assert len({memory["id"] for memory in listed}) == 12, "A memory is on more than one page."
     assert all(memory.get("said_at") for memory in listed), "Each memory needs its `said_at`."
     assert service.customer().memories() == {}, "A user who had said nothing was shown memories."
 
