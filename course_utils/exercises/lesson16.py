@@ -36,6 +36,11 @@ SENTENCES = [
         "A semicolon joins clauses too.",
     ),
     (
+        "I rang twice;I got no answer.",
+        ["I rang twice", "I got no answer"],
+        "A semicolon may have no space after it.",
+    ),
+    (
         "i rent AND i've a cat But My landlord objects",
         ["i rent", "i've a cat", "My landlord objects"],
         "Letter case does not matter, and there can be more than one cut.",
@@ -113,7 +118,7 @@ def _late_cases() -> list[tuple[Memory, Memory | None, list[Memory], str]]:
         (cello, cello, [], "No memory shares a subject with it, so their times do not matter."),
         (
             *late("I live in Accra.", HOME, replaced=HOME.replaced),
-            "That text is in the history already.",
+            "That text is in the history already, so return a copy whose `replaced` is as it was.",
         ),
         (*late("I am on the Solo plan.", PLAN), "A pinned memory stays pinned."),
         (
@@ -143,6 +148,19 @@ def _difference(expected: Memory | None, got: Any) -> str:
     )
 
 
+def _slip(expected: Memory | None, got: Any) -> str:
+    """A known cause of a difference, which says more than the rule does."""
+    want, have = _fields(expected), _fields(got)
+    if not isinstance(want, dict) or not isinstance(have, dict) or want["text"] != have.get("text"):
+        return ""
+    if not isinstance(have.get("pinned"), bool):
+        return "`PINNED.search` returns a match or `None`. Wrap it in `bool(...)`."
+    past = want["replaced"]
+    if have.get("replaced") != past and have.get("replaced") == past[1:] + past[:1]:
+        return "`replaced` is oldest first, and the late text goes at its start, not its end."
+    return ""
+
+
 def late_statement(reconcile_by_time: Any) -> str:
     for new, to_put, retired, rule in _late_cases():
         known = copy.deepcopy([PET, HOME, PLAN])
@@ -158,7 +176,7 @@ def late_statement(reconcile_by_time: Any) -> str:
         if known != [PET, HOME, PLAN]:
             raise Wrong(f"{tried} Your code changed what it was given in `known`. Return a copy.")
         if difference := _difference(to_put, got[0]):
-            raise Wrong(f"{tried} {difference} {rule}")
+            raise Wrong(f"{tried} {difference} {_slip(to_put, got[0]) or rule}")
         if list(map(_fields, got[1])) != list(map(_fields, retired)):
             texts = [[getattr(it, "text", it) for it in each] for each in (retired, got[1])]
             raise Wrong(f"{tried} Expected it to retire {texts[0]}, got {shown(texts[1])}. {rule}")
@@ -173,7 +191,7 @@ CHECKS = {
             "A lookahead, `(?=...)`, tests what comes next and leaves it in place. `\\b` marks the "
             "edge of a word, `(?:a|b)` is a choice that `re.split` does not return, and `(?i)` at "
             "the start ignores case.",
-            'The shape:\n\n    re.split(r"(?i)(?: ... | ... |; )(?=(?:...|...)\\b)", sentence)',
+            'The shape:\n\n    re.split(r"(?i)(?: ... | ... |;\\s*)(?=(?:...|...)\\b)", sentence)',
         ),
     ),
     "late-statement": Check(
@@ -200,7 +218,7 @@ CHECKS = {
     "purge-a-thread": Check(
         purge_a_thread,
         hints=(
-            "Which thread has no old checkpoints at all?",
+            "In which order did lesson 15 copy and delete? And can a clue be in an old state only?",
             "`update_state` also works on an id that has never been used. Put the redacted "
             "messages there, and only then delete the old thread.",
             "The shape:\n\n    if not any(... for state in agent.get_state_history(...)):\n"

@@ -17,7 +17,8 @@ from course_utils.checking.trials import Contents, FreshStore, call, contents, s
 from course_utils.models.scripted import ScriptedChatModel
 
 USERS = ("kofi", "kofi-2")
-NOTES = 12  # more than a search returns by default
+DEFAULT_LIMIT = 10  # of a search
+NOTES = DEFAULT_LIMIT + 2
 PATIENCE = 300  # turns of the event loop, in which a task that is not blocked finishes
 
 
@@ -45,13 +46,14 @@ def _said(user: str) -> dict[str, str]:
 
 
 class Server:
-    """Two users with a message waiting each, and a `learn` that can be held up for kofi."""
+    """Two users with a message waiting each, and a `save` that can be held up for kofi."""
 
     def __init__(self, run_job: Any, erase: Any) -> None:
         self._run_job, self._erase = run_job, erase
         self.store = YieldingStore()
         self.locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self.learned: list[Any] = []
+        self._first_locks = {user: self.locks[user] for user in USERS}
+        self.saved: list[Any] = []
         self.tasks: list[asyncio.Task[None]] = []
         self.model_is_up = True
         self.answered = asyncio.Event()
@@ -59,18 +61,18 @@ class Server:
         for user in USERS:
             self.store.put(("users", user), "waiting", _said(user))
             for number in range(NOTES):
-                self.store.put(("users", user, "memories"), str(number), {"text": "A note."})
+                self.store.put(("users", user, "memories"), f"memory {number}", {"text": "Hi."})
 
     async def job(self, user: str = "kofi") -> asyncio.Task[None]:
-        async def learn(said: Any) -> None:
-            self.learned.append(said)
+        async def save(said: Any) -> None:
+            self.saved.append(said)
             if user == "kofi":
                 await self.answered.wait()
             if not self.model_is_up:
                 raise Outage
-            await self.store.aput(("users", user, "memories"), "parrot", _said(user))
+            await self.store.aput(("users", user, "memories"), "saved by the job", _said(user))
 
-        return await self._start(self._run_job(self.store, self.locks, user, learn))
+        return await self._start(self._run_job(self.store, self.locks, user, save))
 
     async def erasure(self, user: str = "kofi") -> asyncio.Task[None]:
         return await self._start(self._erase(self.store, self.locks, user))
@@ -92,6 +94,11 @@ class Server:
                 f"{story} Your code never finished. A lock has to be released, and a task that "
                 "asks for one that it already holds waits for ever."
             )
+        if any(self.locks.get(user) is not lock for user, lock in self._first_locks.items()):
+            raise Wrong(
+                f"{story} Afterwards the user's lock was no longer in `locks`. A task that was "
+                "waiting would win the old lock while a newcomer won a new one, and both would run."
+            )
 
     def held(self, user: str = "kofi") -> Contents:
         return {place: it for place, it in contents(self.store).items() if place[0][1] == user}
@@ -110,18 +117,18 @@ async def _jobs_alone(server: Server) -> None:
         await server.finish(story)
         await server.job()
         await server.finish(story)
-    if server.learned != [_said("kofi")]:
+    if server.saved != [_said("kofi")]:
         raise Wrong(
-            f"{story} Expected `learn` to be awaited once, with the message's value. It was given "
-            f"{shown(server.learned)}."
+            f"{story} Expected `save` to be awaited once, with the message's value. It was given "
+            f"{shown(server.saved)}."
         )
     if server.is_waiting():
-        raise Wrong(f"{story} The message was learned, and is still waiting.")
+        raise Wrong(f"{story} The message was saved, and is still waiting.")
 
 
 async def _failing_job(server: Server) -> None:
     server.model_is_up = False
-    with trying(story := "I ran a job for kofi, and `learn` raised an error."):
+    with trying(story := "I ran a job for kofi, and `save` raised an error."):
         await server.job()
         await server.finish(story)
     if not server.is_waiting():
@@ -135,14 +142,17 @@ async def _erasure_alone(server: Server) -> None:
     with trying(story := f"I erased kofi, who had {NOTES} memories and a waiting message."):
         await server.erasure()
         await server.finish(story)
-    server.require_erased(story, "No job was running.")
+    cause = "No job was running."
+    if len(server.held()) == NOTES + 1 - DEFAULT_LIMIT:
+        cause = f"Exactly {DEFAULT_LIMIT} items went, which is a search's default `limit`."
+    server.require_erased(story, cause)
     if server.held("kofi-2") != theirs:
         raise Wrong(f"{story} The items of kofi-2 changed too.")
 
 
 async def _job_then_erasure(server: Server) -> None:
     server.answered.clear()
-    with trying(story := "A job for kofi was inside `learn` when I asked for his erasure."):
+    with trying(story := "A job for kofi was inside `save` when I asked for his erasure."):
         await server.job()
         erasure = await server.erasure()
         waited = not erasure.done()
@@ -157,28 +167,30 @@ async def _erasure_then_job(server: Server) -> None:
         async with server.locks["kofi"]:
             await server.erasure()
             await server.job()
-            await server.store.aput(("users", "kofi", "memories"), "from the turn", _said("kofi"))
+            await server.store.aput(
+                ("users", "kofi", "memories"), "saved by the turn", _said("kofi")
+            )
         await server.finish(story)
-    cause = "The job learned a message that the erasure deleted. When did it read that message?"
-    server.require_erased(story, cause if server.learned else "Does the erasure use `locks[user]`?")
+    cause = "The job saved a message that the erasure deleted. When did it read that message?"
+    server.require_erased(story, cause if server.saved else "Does the erasure use `locks[user]`?")
 
 
 async def _two_jobs(server: Server) -> None:
     server.answered.clear()
-    with trying(story := "I started a second job for kofi while the first was inside `learn`."):
+    with trying(story := "I started a second job for kofi while the first was inside `save`."):
         await server.job()
         await server.job()
         await server.finish(story)
-    if len(server.learned) != 1:
+    if len(server.saved) != 1:
         raise Wrong(
-            f"{story} His one message was learned {len(server.learned)} times. Is it both read and "
+            f"{story} His one message was saved {len(server.saved)} times. Is it both read and "
             "deleted inside the lock?"
         )
 
 
 async def _another_user(server: Server) -> None:
     server.answered.clear()
-    with trying(story := "While kofi's job was inside `learn`, I ran kofi-2's job and erasure."):
+    with trying(story := "While kofi's job was inside `save`, I ran kofi-2's job and erasure."):
         await server.job()
         theirs = [await server.job("kofi-2"), await server.erasure("kofi-2")]
         await asyncio.wait(theirs, timeout=2)
@@ -215,15 +227,25 @@ THREADS = {
 
 
 class FailingSaver(InMemorySaver):
-    """Refuses every checkpoint after `room` more, as a full disk would."""
+    """Refuses every checkpoint after `room` more, as a full disk would, or every delete."""
 
     room: int | None = None
+    can_delete = True
+    has_failed = False
 
     def put(self, *args: Any, **kwargs: Any) -> Any:
-        if self.room == 0:
-            raise Outage
+        self._fail_if(self.room == 0)
         self.room = self.room and self.room - 1
         return super().put(*args, **kwargs)
+
+    def delete_thread(self, thread_id: str) -> None:
+        self._fail_if(not self.can_delete)
+        super().delete_thread(thread_id)
+
+    def _fail_if(self, condition: bool) -> None:
+        if condition:
+            self.has_failed = True
+            raise Outage
 
 
 def _agent_with(threads: Iterable[str]) -> Any:
@@ -277,7 +299,12 @@ def _purge_one(purge: Any, agent: Any, thread: str) -> None:
         if returned != thread or after != before:
             raise Wrong(f"{tried} It never mentioned one, so its id and checkpoints should stay.")
         return
-    if (got := _messages(agent, returned)) != _blanked(messages):
+    if (got := _messages(agent, returned)) == [*_blanked(messages), ("ai", "Noted.")]:
+        raise Wrong(
+            f"{tried} The model ran and added a reply, as it does on `invoke`. `update_state` "
+            "writes to a thread without running it."
+        )
+    if got != _blanked(messages):
         raise Wrong(
             f"{tried} In the thread that you returned I expected {shown(_blanked(messages))}, and "
             f"found {shown(got)}."
@@ -293,19 +320,34 @@ def _purge_one(purge: Any, agent: Any, thread: str) -> None:
         )
 
 
+def _purge_in_an_outage(purge: Any, room: int | None, can_delete: bool) -> None:
+    agent = _agent_with(["open"])
+    whole = _blanked(_messages(agent, "open"))
+    agent.checkpointer.room, agent.checkpointer.can_delete = room, can_delete
+    tried = "I purged a thread while " + (
+        "the disk filled up, so that saving a checkpoint failed."
+        if can_delete
+        else "the database refused to delete, so that `delete_thread` failed."
+    )
+    returned = False
+    with trying(tried), suppress(Outage):
+        call(purge, agent, "kofi", "open", list(CLUES))
+        returned = True
+    if not any(_blanked(_messages(agent, id)) == whole for id in _saved(agent)):
+        raise Wrong(
+            f"{tried} Now no thread holds the conversation. What had already been deleted by then?"
+        )
+    if returned and agent.checkpointer.has_failed:
+        raise Wrong(
+            f"{tried} `purge` returned as if it had worked, so kofi would be told that the fact is "
+            "forgotten. Let the error through."
+        )
+
+
 def purge_a_thread(purge: Any) -> str:
     agent = _agent_with(THREADS)
     for thread in THREADS:
         _purge_one(purge, agent, thread)
-    for room in (0, 1):
-        agent = _agent_with(["open"])
-        whole = _blanked(_messages(agent, "open"))
-        agent.checkpointer.room = room
-        with suppress(Outage):
-            call(purge, agent, "kofi", "open", list(CLUES))
-        if not any(_blanked(_messages(agent, id)) == whole for id in _saved(agent)):
-            raise Wrong(
-                "I purged a thread while the disk filled up, so that saving a checkpoint failed. "
-                "Now no thread holds the conversation. What had already been deleted by then?"
-            )
+    for room, can_delete in ((0, True), (1, True), (None, False)):
+        _purge_in_an_outage(purge, room, can_delete)
     return "The conversation goes on, no checkpoint holds the fact, and a failure loses nothing."

@@ -8,10 +8,10 @@
 #       - count what a gate wrongly refuses as well as what it lets in
 #       - write after the reply, from a queue that survives a restart and may run out of order
 #       - erase a user while a job is running, and forget one fact in every place that holds it
-#     prerequisites: ["09", "12", "14"]
+#     prerequisites: ["07", "09", "12", "14", "15"]
 # ---
 
-# %% [markdown] minutes=2
+# %% [markdown] minutes=3
 # ## One good rule is not a whole writer
 #
 # Ana writes to a shop's support assistant eight times. We save her messages as lesson 14 first did:
@@ -57,7 +57,7 @@ show_table(item.value for item in store.search(ANA))
 #     reconcile --> store[("<b>store</b><br>in one batch")]
 # ```
 
-# %% [markdown] minutes=4
+# %% [markdown] minutes=5
 # ## A gate can be wrong in two directions
 #
 # `extract` cuts a message into sentences, and drops questions and small talk. What is left is the
@@ -75,8 +75,8 @@ from langchain.chat_models import BaseChatModel
 from pydantic import BaseModel
 
 ASKING = re.compile(r"(?i).*\?$|(what|where|which|who|why|how|(can|do) (i|you)|forget)\b")
-SMALL_TALK = {"hello", "hi", "thanks", "thank", "you", "ok", "yes", "no", "bye"}
-SECRET = re.compile(r"(?i)\b(password|pin|api key)( is|:) \S*\d")
+SMALL_TALK = re.compile(r"(?i)(\W|hello|hi|thanks( a lot)?|thank you|good morning|ok|yes|no|bye)*")
+SECRET = re.compile(r"(?i)\b(password|pin|api key)( number| code)?(( is|:) \S*\d| \d{3})")
 
 
 class YesOrNo(BaseModel):
@@ -85,13 +85,10 @@ class YesOrNo(BaseModel):
     answer: Literal["Yes", "No"]
 
 
-def words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.casefold())
-
-
 def extract(message: str) -> list[str]:
     sentences = re.split(r"(?<=[.!?])\s+|\n", message.strip())
-    return [text for text in sentences if not ASKING.match(text) and set(words(text)) - SMALL_TALK]
+    told = [text for text in sentences if not ASKING.match(text)]
+    return [text for text in told if not SMALL_TALK.fullmatch(text)]
 
 
 def gate(text: str, model: BaseChatModel, secret: re.Pattern = SECRET) -> bool:
@@ -134,8 +131,11 @@ show_table(rows)
 # On secrets alone, the first pattern is perfect. It also refuses four facts of five, among them the
 # very things that people tell support. Ours makes one mistake of each kind. Which is worse depends
 # on your product, but report both numbers whenever you change a gate.
+#
+# Offline, this table measures only the pattern, since the stand-in gives no verdict. For the same
+# reason, any small talk that `SMALL_TALK` does not list becomes a memory.
 
-# %% [markdown] minutes=4
+# %% [markdown] minutes=6
 # ## Code decides what a statement replaces
 #
 # Every memory is now one record, `Memory`. Its history travels inside it, in `replaced`.
@@ -143,15 +143,19 @@ show_table(rows)
 # Lesson 09 had a model reconcile, and a small real one got [10 of 24
 # decisions](../docs/model-results.md) right. So here code does it. A **subject** is something that a
 # person has one of at a time, such as a home, and of two statements that share a subject only the
-# later is true. Each statement is also its own subject, less any "not" or "no longer". That catches
-# repeats and denials. Everything else joins what is known.
+# later is true. Each statement is also its own subject, less words such as "not". Everything else
+# joins what is known. Which of the three statements at the end of this cell share a subject?
 
 # %%
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from uuid import uuid4
 
-ONE_AT_A_TIME = {"home": r"\bi (live in|moved to)\b", "plan": r"\b(on|to) the \w+ plan\b"}
+ONE_AT_A_TIME = {
+    "home": r"\bi (live in|moved to)\b",
+    "plan": r"\bi (am on|\w+ed to) the \w+ plan\b",
+}
+PASSED_OVER = {"not", "no", "longer", "do", "important"}
 PINNED = re.compile(r"(?i)^important\b|\ballerg")
 
 
@@ -165,11 +169,27 @@ class Memory:
     id: str = field(default_factory=lambda: uuid4().hex)
 
 
+def words(text: str) -> list[str]:
+    plain = text.casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    return re.findall(r"\w+", plain.replace("n't", " not").replace("i'm", "i am"))
+
+
 def subjects(text: str) -> set[str]:
-    plain = " ".join(word for word in words(text) if word not in ("not", "no", "longer"))
-    return {plain} | {name for name, pattern in ONE_AT_A_TIME.items() if re.search(pattern, plain)}
+    said = " ".join(words(text))  # with its "not", so that a denial names no new home or plan
+    own = " ".join(word for word in words(text) if word not in PASSED_OVER)
+    return {own} | {name for name, pattern in ONE_AT_A_TIME.items() if re.search(pattern, said)}
 
 
+for text in ("I moved to Oslo.", "I live in Oslo.", "I don't live in Oslo."):
+    print(f"{text:22}", sorted(subjects(text)))
+
+# %% [markdown]
+# The first two share "home", and the last two share their own words. So a denial retires a statement
+# that it echoes, and cannot retire some other home. That is also the limit: "I don't live in Oslo"
+# leaves "I moved to Oslo" standing, and a repeat in other words is saved as news.
+
+
+# %%
 def reconcile(new: Memory, known: Iterable[Memory]) -> tuple[Memory | None, list[Memory]]:
     """The memory to put, unless it is a repeat, and those that it retires."""
     old = [memory for memory in known if subjects(memory.text) & subjects(new.text)]
@@ -231,14 +251,14 @@ show_memories(learned_from(SAID))
 # %%
 show_memories(learned_from(["I live in Lisbon and I'm allergic to latex.", "I moved to Oslo."]))
 
-# %% [markdown] exercise="one-fact-each" minutes=5 bug=true
+# %% [markdown] exercise="one-fact-each" minutes=9 bug=true
 # ### A move must not cure an allergy
 #
 # It was retired with Lisbon, because they shared a memory. `extract` has to cut such a sentence into
 # clauses, but this `clauses` cuts "nuts and soy" as well. Mend it.
 #
 # - Cut at each "and", "but" or semicolon whose next word is "I" or "my", and nowhere else. "I'm" and
-#   "I've" count as "I", and letter case does not matter.
+#   "I've" count as "I", and letter case does not matter. A semicolon may have no space after it.
 # - Return the clauses as a list, in order and in the user's own words, without the joining words.
 #   Spaces and punctuation at their ends may stay or go.
 
@@ -259,18 +279,20 @@ check("one-fact-each", clauses)
 # %% [markdown] role="commentary"
 # `(?=...)` looks at the next word without cutting it out. The gate gains too: "I moved to Oslo and my
 # PIN is 4471" is now refused only in part. The rule is still a rough one. "My wife and I live in
-# Porto" loses the wife, and "I live in Lisbon and am allergic to latex" stays whole.
+# Porto" loses the wife, and "I live in Lisbon and am allergic to latex" stays whole. So the service
+# has a second defence: when a change retires a sentence, its `reconcile` keeps the rest of it.
 
 # %% role="commentary"
 sentence = "I live in Lisbon and I'm allergic to latex and nickel."
 show_memories(learned_from([*clauses(sentence), "I moved to Oslo."]))
 
-# %% [markdown] minutes=3
+# %% [markdown] minutes=4
 # ## The agent calls it from one hook
 #
 # The agent has no tool that saves, so the model has no second way in. Two hooks from lesson 07 do
-# the work. One shows the model the pinned memories and the nearest three. The other gives `learn`
-# the user's latest message, and never a reply or a tool's result.
+# the work. One shows the model the pinned memories and the nearest three, in the system prompt only
+# because that is the shortest code: the service puts them after the history, as lesson 15 did. The
+# other gives `learn` the user's latest message, and never a reply or a tool's result.
 
 # %%
 from datetime import UTC, datetime
@@ -308,8 +330,10 @@ def learn_now(state: AgentState, runtime: Runtime[Context]) -> None:
 # %% [markdown]
 # Try your own words, and watch the line above the chat. Move again, say "I'm no longer allergic to
 # latex", or slip in a PIN. Can you find a change that `subjects` misses? Add its pattern to
-# `ONE_AT_A_TIME`, and run that cell and this one again. You can have `extract` call your `clauses`
-# in the same way.
+# `ONE_AT_A_TIME`, run the cell that defines `subjects`, and then run the chat's cell below again.
+#
+# To use your `clauses`, copy it into the cell that defines `extract`. Before the `return` of `extract`,
+# add `told = [part for text in told for part in clauses(text)]`, and run that cell.
 
 # %%
 from langgraph.checkpoint.memory import InMemorySaver
@@ -332,8 +356,8 @@ def config_for(thread: str, user: str = "ana") -> dict:
     return {"configurable": {"thread_id": thread}, "metadata": {"user_id": user}}
 
 
-def say(agent: Pregel, text: str) -> None:
-    agent.invoke({"messages": [("user", text)]}, config_for("ana-1"), context=Context("ana"))
+def say(agent: Pregel, text: str, thread: str = "ana-1") -> None:
+    agent.invoke({"messages": [("user", text)]}, config_for(thread), context=Context("ana"))
 
 
 chat_store = InMemoryStore(index=index_config())
@@ -353,10 +377,10 @@ playground(
 # %% [markdown] minutes=3 extra=true
 # ## An async agent needs a hook that does not block
 #
-# A web server runs many users' turns with `ainvoke`, one at a time, and switches between them at
-# each `await`. `learn_now` works there, but it never awaits: while the gate's model thinks, every
-# other user waits. A hook written with `async def` alone has the opposite fault, and makes `invoke`
-# raise a `TypeError`.
+# A web server has many users' turns under way at once, with `ainvoke`. Only one of them is running
+# code at any instant, and it gives way to the others at an `await`. `learn_now` works there, but it
+# never awaits: while the gate's model thinks, every other user waits. A hook written with `async def`
+# alone has the opposite fault, and makes `invoke` raise a `TypeError`.
 #
 # A middleware class can have both, and the agent picks. `asyncio.to_thread` runs the same `learn` in
 # the background and awaits it, so there is still one writer. Do the two ways leave the same memories?
@@ -385,7 +409,7 @@ show_memories(other.store, "ainvoke")
 # They do. `with_memories` blocks in the same way, and on an async store such as `AsyncSqliteStore`
 # its `search` raises an error. There, write it with `async def` and `await store.asearch(...)`.
 
-# %% [markdown] minutes=2
+# %% [markdown] minutes=3
 # ## A queue in a file outlives the process
 #
 # `invoke` does not return until `learn` has, and that is a model call for each statement. It is
@@ -433,7 +457,7 @@ with after_a_restart(queue_message) as (store, jobs):
     work(store, jobs, lambda job: learn(store, model, job["user"], job["said"]))
     show_memories(store, "After the jobs")
 
-# %% [markdown] minutes=3
+# %% [markdown] minutes=4
 # ## Jobs run out of order
 #
 # Both jobs survived. But a queue promises that a job will run, and seldom when. The first may fail
@@ -447,7 +471,11 @@ with after_a_restart(queue_message) as (store, jobs):
 # %% [markdown]
 # In Lisbon, and no error says so. The cure is to give a job nothing that could be out of order. The
 # message waits under the user, and the job holds only who it is for. It means "see whether this user
-# has something waiting". Every turn starts by doing the same, so at most one message ever waits.
+# has something waiting". Every turn starts by doing the same, so at most one message waits.
+#
+# That holds only if a user's turns run one at a time. Of two at once, the second would overwrite
+# `"waiting"`, and a fact would be lost. The lock that we meet below prevents it, and in lesson 17
+# every turn holds one.
 
 # %%
 from langchain.agents.middleware import before_agent
@@ -480,7 +508,7 @@ with after_a_restart(catch_up_first, learn_later) as (store, jobs):
 # that she said before it, in any thread. The price is that if she writes again before her job has
 # run, that turn waits for `learn`.
 
-# %% [markdown] exercise="late-statement" minutes=6 bug=true
+# %% [markdown] exercise="late-statement" minutes=8 bug=true
 # ### An old ticket arrives late
 #
 # Some statements are late however you queue them. You import last year's tickets, and "I live in
@@ -488,8 +516,10 @@ with after_a_restart(catch_up_first, learn_later) as (store, jobs):
 # correctly as strings. At most one memory in the list `known` shares a subject with `new`.
 #
 # - If that memory was said later than `new`, it stays current and nothing is retired. Return a copy
-#   of it to put, with `new.text` added at the start of its `replaced`, unless it is there already.
-#   If `PINNED` finds something in the late text, the copy is pinned. Nothing else in it changes.
+#   of it to put, even if the copy turns out the same.
+# - In the copy, `new.text` goes at the start of `replaced`. If that list has the text already, leave
+#   the list as it is. If `PINNED` finds something in the late text, `pinned` is `True`. Nothing else
+#   changes.
 # - A repeat of the current words, however old, and every other case go as in `reconcile`.
 #
 # `replace(memory, pinned=True)` makes a copy of a record with a field changed.
@@ -514,10 +544,13 @@ def reconcile_by_time(new: Memory, known: list[Memory]) -> tuple[Memory | None, 
 check("late-statement", reconcile_by_time)
 
 # %% [markdown] role="commentary"
-# The copy keeps its `id`, so `learn` would put it over the current memory. Could this replace the
-# waiting message? Not quite. Ana says Lisbon in January, Oslo in June and Lisbon in November, and
-# June's job runs last. November was dropped as a repeat, so Lisbon still dates from January, and
-# Oslo wins. Going by time means recording every repeat, as lesson 09's `last_confirmed` did.
+# The copy keeps its `id`, so `learn` would put it over the current memory. `reconcile` has already
+# worked out whether either text is pinned.
+
+# %% [markdown]
+# Even a right answer has a gap, because a repeat does not refresh `said_at`. Ana says Oslo in 2029
+# and again in 2031, and then a Lisbon from 2030 arrives. The repeat was dropped, so Oslo still dates
+# from 2029, and Lisbon wins. To close the gap, record every repeat, as lesson 09's `last_confirmed` did.
 
 # %% [markdown] minutes=3 extra=true
 # ## DBOS is such a queue, with the workers built in
@@ -561,27 +594,28 @@ check("late-statement", reconcile_by_time)
 # arguments when the job has finished, so a message passed as one would be another copy to erase.
 # Those are two reasons to pass only the user.
 
-# %% [markdown] minutes=2
+# %% [markdown] minutes=4
 # ## A running job writes an erased user back
 #
 # Ana's message waits under `("users", "ana")`, so lesson 12's erasure removes it with the rest. But
 # what if a job has already read it? Here are a job and an erasure as a server has them, async.
-# `locks[user]` is an `asyncio.Lock`, which lets one task at a time into an `async with` block. The job
+# `locks[user]` is an `asyncio.Lock`, which lets one caller at a time into an `async with` block. The job
 # holds it so that two jobs cannot reconcile at once.
 #
-# The job is handed its `learn`, as an async function of the message, so that we can pass a slow one.
-# An `asyncio.Event` makes a task wait until another calls `set`. Ours hold the job inside `learn`
-# until the erasure has been asked for. What is left of Ana?
+# The job is handed `save`, an async function that calls `learn` on a message, so that we can pass a
+# slow one. `create_task` starts a **task**, a call that runs alongside ours, and `gather` waits for
+# tasks to finish. An `Event` makes a task wait until another calls `set`. Ours hold the job inside
+# `save` until the erasure has been asked for. What is left of Ana?
 
 # %%
 import asyncio
 from collections import defaultdict
 
 
-async def hasty_job(store: BaseStore, locks: dict, user: str, learn: Callable) -> None:
+async def hasty_job(store: BaseStore, locks: dict, user: str, save: Callable) -> None:
     if waiting := await store.aget(("users", user), "waiting"):
         async with locks[user]:
-            await learn(waiting.value)
+            await save(waiting.value)
             await store.adelete(("users", user), "waiting")
 
 
@@ -596,12 +630,12 @@ async def left_after(run_job: Callable, erase: Callable) -> list[str]:
     store.put(("users", "ana"), "waiting", said)
     started, may_finish = asyncio.Event(), asyncio.Event()
 
-    async def slow_learn(said: dict[str, str]) -> None:
+    async def slow_save(said: dict[str, str]) -> None:
         started.set()
         await may_finish.wait()
         learn(store, model, "ana", said)
 
-    job = asyncio.create_task(run_job(store, locks, "ana", slow_learn))
+    job = asyncio.create_task(run_job(store, locks, "ana", slow_save))
     await started.wait()
     erasure = asyncio.create_task(erase(store, locks, "ana"))
     may_finish.set()
@@ -611,7 +645,7 @@ async def left_after(run_job: Callable, erase: Callable) -> list[str]:
 
 await left_after(hasty_job, hasty_erase)
 
-# %% [markdown] exercise="erase-during-a-job" minutes=5 bug=true
+# %% [markdown] exercise="erase-during-a-job" minutes=6 bug=true
 # ### Keep her erased
 #
 # The erasure succeeded, and then the job saved what it had in its hands. The starter is the same two
@@ -620,15 +654,16 @@ await left_after(hasty_job, hasty_erase)
 #
 # - Once an erasure and any jobs have finished, nothing is left under `("users", <user>)`. Nobody else
 #   loses anything, or has to wait.
-# - Otherwise a waiting message is passed to `learn` once, even if two jobs run together, and then
-#   deleted. If `learn` raises, the message stays for the next try.
+# - Otherwise a waiting message is passed to `save` once, even if two jobs run together, and then
+#   deleted. If `save` raises, the message stays for the next try.
+# - The lock stays in `locks`, even after an erasure, since another task may be waiting for it.
 
 
 # %% role="starter"
-async def run_job(store: BaseStore, locks: dict, user: str, learn: Callable) -> None:
+async def run_job(store: BaseStore, locks: dict, user: str, save: Callable) -> None:
     if waiting := await store.aget(("users", user), "waiting"):
         async with locks[user]:
-            await learn(waiting.value)
+            await save(waiting.value)
             await store.adelete(("users", user), "waiting")
 
 
@@ -638,10 +673,10 @@ async def erase(store: BaseStore, locks: dict, user: str) -> None:
 
 
 # %% role="answer"
-async def run_job(store: BaseStore, locks: dict, user: str, learn: Callable) -> None:
+async def run_job(store: BaseStore, locks: dict, user: str, save: Callable) -> None:
     async with locks[user]:
         if waiting := await store.aget(("users", user), "waiting"):
-            await learn(waiting.value)
+            await save(waiting.value)
             await store.adelete(("users", user), "waiting")
 
 
@@ -663,7 +698,7 @@ check("erase-during-a-job", run_job, erase)
 # %% role="commentary"
 await left_after(run_job, erase)
 
-# %% [markdown] minutes=4
+# %% [markdown] minutes=7
 # ## One fact lives in seven places
 #
 # Now Ana wants to keep her account, and have you forget where she lives. We find the fact by its
@@ -677,7 +712,7 @@ CLUES = ["Lisbon", "Oslo"]
 
 
 def mentions(thing: object, clues: list[str]) -> bool:
-    return any(clue in str(thing) for clue in clues)
+    return any(clue.casefold() in str(thing).casefold() for clue in clues)
 
 
 def redacted(messages: list[AnyMessage], clues: list[str]) -> list[AnyMessage]:
@@ -703,8 +738,9 @@ def traces(agent: Pregel, thread: str = "ana-1") -> dict[str, int]:
 
 # %% [markdown]
 # Her thread has grown long enough to be summarised, and her last message is still waiting for its
-# job. The replies and the summary are scripted. We delete the memory, and then blank the thread with
-# `update_state`, where a message replaces the one that has its id. Does any row reach all zeros?
+# job. The replies are scripted, and the summary just quotes her. We delete the memory, and then blank
+# the thread with `update_state`, where a message replaces the one that has its id. Does any row reach
+# all zeros?
 
 # %%
 from langchain.agents.middleware import SummarizationMiddleware
@@ -714,13 +750,18 @@ from course_utils import ScriptedChatModel
 TOLD = ["I live in Lisbon.", "I moved to Oslo.", "Where is my parcel?", "Yes, I live in Oslo."]
 
 
+def quoting(messages: list[AnyMessage]) -> str:
+    return " ".join(message.text for message in messages if message.type == "human")
+
+
 @contextmanager
 def anas_assistant() -> Iterator[Pregel]:
-    summariser = ScriptedChatModel(replies=["Ana moved from Lisbon to Oslo."])
-    summarise = SummarizationMiddleware(summariser, trigger=("messages", 5), keep=("messages", 1))
+    scripted = ScriptedChatModel(replies=["Noted."])
+    summarise = SummarizationMiddleware(
+        scripted, summarizer=quoting, trigger=("messages", 5), keep=("messages", 1)
+    )
     with open_store("sqlite:///:memory:", index=index_config()) as store:
-        hooks = [catch_up_first, summarise, learn_later]
-        agent = make_assistant(ScriptedChatModel(replies=["Noted."]), store, *hooks)
+        agent = make_assistant(scripted, store, catch_up_first, summarise, learn_later)
         for text in TOLD:
             say(agent, text)
         yield agent
@@ -747,26 +788,26 @@ show_table({"step": step} | found for step, found in steps.items())
 
 # %% [markdown]
 # None does. One delete takes the item, its vector and its history, which is why the history is inside the
-# record. Then the queue brings the fact back. So catch up first and delete second, with the user's
-# lock held throughout.
+# record. Then the queue brings the fact back, so forgetting has to start by catching up.
 #
 # After step 3 the store is clean, yet the open thread would still send "Oslo" to the model, in her
 # own message and in the summary. Step 4 ends that. But `update_state` only adds a checkpoint, and
 # all the older ones are as they were.
 
-# %% [markdown] exercise="purge-a-thread" minutes=8
+# %% [markdown] exercise="purge-a-thread" minutes=12
 # ### Forget the fact and keep the conversation
 #
-# Lesson 12 removed old checkpoints with `agent.checkpointer.delete_thread(id)`, but Ana is still
-# talking. Write `purge`. It returns the id of the thread in which this conversation goes on, which
-# need not be the id that it was given.
+# Lesson 15's `move_thread` shed old checkpoints: it copied the messages to a new id with
+# `update_state`, and then called `agent.checkpointer.delete_thread`. Write `purge`, which makes that
+# move and also redacts, keeps the owner, and first looks at every state. It returns the id of the
+# thread in which the conversation goes on. `uuid4().hex` makes a new one.
 #
-# - That thread has all of the latest messages, as `redacted` leaves them, and its owner in the
-#   metadata, as `config_for(thread, user)` puts it there.
+# - That thread has just the latest messages, as `redacted` leaves them, so do not run the model. Its
+#   owner is in the metadata, as `config_for(thread, user)` puts it there.
 # - No checkpoint of this conversation mentions a clue any more. Other conversations do not change.
 # - If none of its states mentions one, change nothing and return the same id.
 #   `agent.get_state_history(config)` yields every state, each with its `.values`.
-# - Any write may fail. That must never lose the conversation.
+# - Any write or delete may fail. Let the error through, and never lose the conversation.
 
 
 # %% role="starter"
@@ -792,24 +833,33 @@ check("purge-a-thread", purge)
 # A new thread has no past. Copy first and delete second, so that a failure leaves two threads and
 # never none. Look at every state, since a summary may have pushed the fact out of the latest. The
 # service copies a user's threads in this way, and keeps a table from the client's name for each to
-# its current id. Here is the whole of forgetting, in its order:
+# its current id.
 
-# %% role="commentary"
+# %% [markdown]
+# Here is the whole of forgetting, with your `purge`: catch up, purge the threads, and delete the
+# memory. A server holds the user's lock throughout. The memory goes last because a real service takes
+# its clues from it. If a purge fails, the memory is still there, and Ana can ask again.
+
+# %%
 with anas_assistant() as agent:
-    catch_up(agent.store, "ana")
-    thread = purge(agent, "ana", "ana-1", CLUES)
-    delete_memories(agent.store, CLUES)  # last: it holds the clues that a second try would need
-    left = traces(agent, thread)
+    try:
+        catch_up(agent.store, "ana")
+        thread = purge(agent, "ana", "ana-1", CLUES)
+        delete_memories(agent.store, CLUES)
+    except NotImplementedError:
+        print("Write `purge` and run its cell. Then run this one again, and look for all zeros.")
+    else:
+        print([message.text for message in agent.get_state(config_for(thread)).values["messages"]])
+        display(show_table([traces(agent, thread)]))
 
-print([message.text for message in agent.get_state(config_for(thread)).values["messages"]])
-show_table([left])
-
-# %% [markdown] minutes=1
+# %% [markdown] minutes=2
 # ## The service has the same steps, and more cases
 #
 # | | Here | In the service |
 # |---|---|---|
-# | The steps | a few patterns, in a sync `learn` | more subjects, clauses and card numbers, in an async `writes_for` |
+# | The one function | `learn` | an async one called `writes_for`, which returns the batch |
+# | The patterns | a few | more subjects, clauses and card numbers |
+# | A sentence with two facts | retired whole | the part that did not change is kept |
 # | The batch | the memories | also the delete of the waiting message |
 # | The vector | in the store's index | inside the item |
 # | The queue | a namespace | DBOS |
@@ -828,8 +878,8 @@ show_table([left])
 # - Measure a gate by the facts that it refuses as well as the secrets that it lets in.
 # - A job can run late, twice or out of order. Give it the user, and keep the text in the store.
 # - Whatever changes a user's data holds that user's lock, and reads inside it.
-# - To forget a fact, empty the queue first. Then clear the threads, with their summaries and old
-#   checkpoints, and delete the memory.
+# - To forget a fact: catch up, purge the threads with their summaries and old checkpoints, and delete
+#   the memory last, so that a failed attempt can be repeated.
 #
 # In the library's docs: [custom
 # middleware](https://docs.langchain.com/oss/python/langchain/middleware/custom) and
@@ -879,6 +929,9 @@ show_table([left])
 #
 # The two extras, then the exercises on clauses and on the late ticket. Keep the reversed jobs, the
 # erased user and the table of seven places.
+#
+# For two sittings, the natural break is before "A queue in a file outlives the process". The writer
+# is complete by then, and the rest is about when it runs and how to undo it.
 #
 # ### Discussion
 #

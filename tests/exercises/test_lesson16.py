@@ -1,4 +1,11 @@
 import asyncio
+import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from langchain.agents.middleware import before_model
+from langgraph.store.memory import InMemoryStore
 
 from course_utils import ScriptedChatModel
 from course_utils.authoring.running import (
@@ -18,10 +25,11 @@ READS_FIRST = """\
     if waiting := await store.aget(("users", user), "waiting"):
         async with locks[user]:
 """
-LEARN = "            await learn(waiting.value)\n"
+LEARN = "            await save(waiting.value)\n"
 DONE = '            await store.adelete(("users", user), "waiting")\n'
 LISTING = 'await store.asearch(("users", user), limit=10_000)'
 ERASURE = f"    async with locks[user]:\n        for item in {LISTING}:"
+ERASED = "await store.adelete(item.namespace, item.key)"
 COPY = '    agent.update_state(config_for(copy, user), {"messages": redacted(messages, clues)})\n'
 DELETE = "    agent.checkpointer.delete_thread(thread)\n"
 EVERY_STATE = "agent.get_state_history(config)"
@@ -31,11 +39,11 @@ PROOFS = {
         right=[
             r"""
             def clauses(sentence):
-                return re.split(r"(?:\band|\bbut|;) (?=i\b|my\b)", sentence, flags=re.I)
+                return re.split(r"(?:\band |\bbut |; ?)(?=i\b|my\b)", sentence, flags=re.I)
             """,
             """
             def clauses(sentence):
-                parts, tokens = [[]], sentence.split()
+                parts, tokens = [[]], sentence.replace(";", "; ").split()
                 for token, following in zip(tokens, [*tokens[1:], "."]):
                     starts = words(following)[:1] in (["i"], ["my"])
                     if starts and token.lower() in ("and", "but"):
@@ -54,6 +62,7 @@ PROOFS = {
             '"my" starts a clause': edit("i|my", "i"),
             '"but" joins': edit("and|but", "and"),
             "A semicolon joins": edit(r"|;\s*", ""),
+            "no space after it": edit(r";\s*", r";\s+"),
             "Letter case": edit("(?i)", "", "i|my", "I|my"),
             "only begin like": edit(r"\b", ""),
             "only end like": edit(r",?\s+(?:and", r",?\s*(?:and"),
@@ -82,10 +91,20 @@ PROOFS = {
             "and got None": "def reconcile_by_time(new, known): return None, []",
             "same instant": edit("<=", "<"),
             "the later one": edit(".said_at <= new.said_at", ".said_at[:10] < new.said_at[:10]"),
-            "expected `replaced`": edit(
+            "at its start, not its end": edit(
                 "[new.text, *current.replaced]", "[*current.replaced, new.text]"
             ),
             "history already": edit("new.text in current.replaced", "False"),
+            "so return a copy": edit(
+                "    past =",
+                "    if new.text in current.replaced:\n        return None, []\n    past =",
+            ),
+            "got None. `PINNED.search` returns": edit(
+                "to_put.pinned", "current.pinned or PINNED.search(new.text)"
+            ),
+            "got a `Match`. `PINNED.search` returns": edit(
+                "to_put.pinned", "PINNED.search(new.text) or current.pinned"
+            ),
             "stays pinned": edit("to_put.pinned", "bool(PINNED.search(new.text))"),
             "`PINNED` finds": edit("to_put.pinned", "current.pinned"),
             "expected `id`": edit("replaced=past", "replaced=past, id=new.id"),
@@ -128,16 +147,20 @@ PROOFS = {
                 *(DONE, f"{DONE}        locks[user].release()\n"),
             ),
             "never finished": edit(LEARN, f"            await locks[user].acquire()\n{LEARN}"),
-            "No job was running": edit(", limit=10_000", ""),
+            "default `limit`": edit(", limit=10_000", ""),
+            "['waiting']. No job": edit(
+                'asearch(("users", user)', 'asearch(("users", user, "memories")'
+            ),
+            "no longer in `locks`": edit(ERASED, f"{ERASED}\n    locks.pop(user)"),
             "kofi-2 changed too": edit('asearch(("users", user)', 'asearch(("users",)'),
-            "did not wait for the job": edit(
+            "['saved by the job']. The erasure did not wait": edit(
                 ERASURE, ERASURE.replace("locks[user]", "asyncio.Lock()")
             ),
             "before it waited": edit(
                 ERASURE, f"    items = {LISTING}\n{ERASURE.replace(LISTING, 'items')}"
             ),
             "When did it read": edit(JOB, READS_FIRST),
-            "learned 2 times": edit(DONE, DONE.removeprefix(" " * 8)),
+            "saved 2 times": edit(DONE, DONE.removeprefix(" " * 8)),
             "use `locks[user]`": edit("locks[user]", 'locks["everybody"]'),
             "wait for kofi": edit("locks[user]", 'locks["all"], locks[user]'),
         },
@@ -173,7 +196,17 @@ PROOFS = {
             "never mentioned one": edit("        return thread", "        pass"),
             "Another conversation changed": edit("uuid4().hex", 'f"{user}-clean"'),
             'has "ana" as the `user_id`': edit("config_for(copy, user)", "config_for(copy)"),
-            "disk filled up": edit(COPY + DELETE, DELETE + COPY),
+            "no thread holds": edit(COPY + DELETE, DELETE + COPY),
+            "checkpoint failed. `purge` returned": edit(
+                COPY, f"    try:\n    {COPY}    except Exception:\n        return thread\n"
+            ),
+            "`delete_thread` failed. `purge` returned": edit(
+                DELETE, f"    try:\n    {DELETE}    except Exception:\n        pass\n"
+            ),
+            "The model ran": edit(
+                "update_state(config_for(copy, user), ",
+                "invoke(config=config_for(copy, user), input=",
+            ),
         },
     ),
 }
@@ -197,20 +230,51 @@ def test_the_gate_obeys_a_verdict_and_saves_without_one():
     assert verdicts == [True, False, True, True]
 
 
-def test_a_secret_is_not_sent_to_the_gates_model():
+def texts(lesson, store):
+    return [item.value["text"] for item in store.search(lesson.ANA)]
+
+
+@pytest.mark.parametrize("text", ["My PIN is 4471.", "My PIN number is 4471.", "my pin 4471"])
+def test_a_secret_is_not_sent_to_the_gates_model(text):
     lesson = definitions()
-    assert not lesson.gate("My PIN is 4471.", lesson.model)
+    assert not lesson.gate(text, lesson.model)
     assert lesson.model.requests == []
+
+
+def test_small_talk_is_dropped_and_a_statement_that_starts_like_it_is_not():
+    extract = definitions().extract
+    assert extract("Good morning. Thanks a lot! OK, thank you, bye.\n\n") == []
+    assert extract("Hi, I rent. Nobody came.") == ["Hi, I rent.", "Nobody came."]
+
+
+@pytest.mark.parametrize(
+    ("fact", "denial", "retires"),
+    [
+        ("I moved to Oslo.", "I no longer live in Lisbon.", False),
+        ("I'm on the Pro plan.", "I'm not on the Basic plan.", False),
+        ("I'm on the Pro plan.", "I haven't switched to the Basic plan.", False),
+        ("I live in Oslo.", "I do not live in Oslo.", True),
+        ("I live in Oslo.", "I don't live in Oslo.", True),
+        ("I live in Oslo.", "I don\N{RIGHT SINGLE QUOTATION MARK}t live in Oslo.", True),
+        ("I'm on the Pro plan.", "I'm not on the Pro plan.", True),
+        ("I'm allergic to latex.", "I'm no longer allergic to latex", True),
+        ("I'm allergic to latex.", "I am no longer allergic to latex", True),
+        ("Important: I'm vegan.", "I'm no longer vegan.", True),
+        ("I moved to Oslo.", "I don't live in Oslo.", False),  # the limit that the lesson states
+    ],
+)
+def test_a_denial_retires_only_the_statement_that_it_echoes(fact, denial, retires):
+    lesson = definitions()
+    kept = texts(lesson, lesson.learned_from([fact, denial]))
+    assert kept == ([denial] if retires else [fact, denial])
 
 
 def test_what_the_prose_says_of_sentences_that_no_cell_runs():
     lesson = definitions()
 
     def kept(*messages):
-        return [item.value["text"] for item in lesson.learned_from(messages).search(lesson.ANA)]
+        return texts(lesson, lesson.learned_from(messages))
 
-    denial = "I'm no longer allergic to latex"
-    assert kept("I'm allergic to latex.", denial) == [denial]
     assert len(kept("I live in Lisbon.", "Oslo is home now")) == 2
     assert kept("I live in Lisbon.", "I wish I moved to Rome") == ["I wish I moved to Rome"]
     assert kept(*lesson.clauses("I moved to Oslo and my PIN is 4471")) == ["I moved to Oslo"]
@@ -218,13 +282,50 @@ def test_what_the_prose_says_of_sentences_that_no_cell_runs():
     assert len(lesson.clauses("I live in Lisbon and am allergic to latex")) == 1
 
 
+def test_the_line_that_the_prose_offers_makes_extract_call_clauses():
+    lesson, cells = definitions(), [cell.source for cell in source_of("16").cells]
+    (line,) = re.findall(r"`(told = .*?)`", "\n".join(cells))
+    (cell,) = (cell for cell in cells if "def extract(" in cell)
+    run_cell(edit("    return [text", f"    {line}\n    return [text")(cell), vars(lesson))
+    store = lesson.learned_from(["I live in Lisbon and I'm vegan.", "I moved to Oslo."])
+    assert texts(lesson, store) == ["I'm vegan.", "I moved to Oslo."]
+
+
+def test_two_turns_at_once_lose_a_fact():
+    lesson, store, both = definitions(), InMemoryStore(), threading.Barrier(2, timeout=30)
+
+    @before_model
+    def overlap(state, runtime):
+        both.wait()
+
+    hooks = [lesson.catch_up_first, overlap, lesson.learn_later]
+    agent = lesson.make_assistant(ScriptedChatModel(replies=["Noted."]), store, *hooks)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lesson.say, [agent] * 2, ["I rent.", "I ski."], ["one", "other"]))
+    lesson.catch_up(store, "ana")
+    assert len(texts(lesson, store)) == 1
+
+
 def test_going_by_time_is_fooled_by_a_dropped_repeat():
     lesson = definitions()
-    known = [lesson.Memory("I live in Lisbon.", "1", "2031-01")]
-    november = lesson.Memory("I live in Lisbon.", "1", "2031-11")
-    assert lesson.reconcile_by_time(november, known) == (None, [])
-    june = lesson.Memory("I moved to Oslo.", "1", "2031-06")
-    assert lesson.reconcile_by_time(june, known)[1] == known
+    known = [lesson.Memory("I live in Oslo.", "1", "2029")]
+    repeat = lesson.Memory("I live in Oslo.", "1", "2031")
+    assert lesson.reconcile_by_time(repeat, known) == (None, [])
+    late = lesson.Memory("I live in Lisbon.", "1", "2030")
+    assert lesson.reconcile_by_time(late, known)[1] == known
+
+
+def test_a_forgotten_fact_goes_in_any_letter_case_and_stays_gone_as_ana_talks_on():
+    lesson = definitions()
+    with lesson.anas_assistant() as agent:
+        lesson.say(agent, "is oslo far?")
+        lesson.catch_up(agent.store, "ana")
+        thread = lesson.purge(agent, "ana", "ana-1", lesson.CLUES)
+        lesson.delete_memories(agent.store, lesson.CLUES)
+        for _ in range(5):  # enough for more summaries
+            lesson.say(agent, "Where is my parcel?", thread)
+        assert set(lesson.traces(agent, thread).values()) == {0}
+        assert "oslo" not in str(list(agent.checkpointer.list(None))).casefold()
 
 
 def test_the_race_is_lost_and_won_every_time():

@@ -100,15 +100,17 @@ store = None
 def catch_up(store, user):
     os._exit(9)  # as after kill -9, nothing is cleaned up
 """
-WORKS = """
+# Two jobs run at once, and `print` writes a line in pieces, so each line is one `os.write`.
+WORKS = r"""
+import os
 store = None
 def catch_up(store, user):
-    print("caught up", user, flush=True)
+    os.write(1, f"caught up {user}\n".encode())
 """
-REPORT = """
+REPORT = r"""
 for each in DBOS.list_workflows():
     DBOS.retrieve_workflow(each.workflow_id).get_result(polling_interval_sec=0.05)
-    print("kept", *each.input["args"], flush=True)
+    os.write(1, f"kept {each.input['args'][0]}\n".encode())
 DBOS.destroy()
 """
 
