@@ -408,9 +408,9 @@ check("forgetting", project)
 # your own computer.)
 #
 # A question about yourself gets lesson 14's checked answer, which arrives whole, because it cannot be
-# shown before it is checked. The service adds one thing. Where the lesson said "I don't know" after
-# turning a draft down, it quotes the nearest memory, which [won back most of the lost
-# recall](../docs/service.md#with-a-real-model).
+# shown before it is checked. The service says "I don't know" less often than the lesson did. It lets
+# the judge see every draft, and if the draft is turned down it quotes a related memory. [That recalls
+# more](../docs/service.md#with-a-real-model), and some of its quotations are beside the point.
 #
 # The folder is yours to take. Its README has one command that tests it and one that serves it, with
 # no course installed. Before you change it, add a test of your own to `tests/`, for a promise that

@@ -10,7 +10,7 @@ from assistant.verdicts import verdict
 
 UNKNOWN = "I don't know. I found no memory of that."
 CLOSEST = "The closest thing that you told me is: “{}”"
-ABOUT_ME = re.compile(r"(?i)\b(i|my|mine|we|our|about me|call me)\b")
+ABOUT_ME = re.compile(r"(?i)\b(i|my|mine|we|our|(?<!tell )(?<!show )(?<!remind )me)\b")
 ADVICE = re.compile(
     r"(?i)\b(should|(can|could|may) (i|we)|help (me|with)|recommend|suggest|how do i|why)\b"
 )
@@ -52,9 +52,7 @@ async def recall(question: str, memories: Memories, model: BaseChatModel, deadli
     if not set(stems(question)) - MEMORY_WORDS:  # "What do you know about me?"
         latest = [f"“{memory.text}”" for memory in memories.newest_first()[:5]]
         return "\n".join(["The latest things that you told me:", *latest]) if latest else UNKNOWN
-    hits = await memories.search(question, limit=3)
-    related = [memory for memory, is_related in hits if is_related]
-    if not related:
+    if not (hits := await memories.search(question, limit=3)):
         return UNKNOWN
 
     messages = [("system", INSTRUCTION)]
@@ -67,9 +65,11 @@ async def recall(question: str, memories: Memories, model: BaseChatModel, deadli
         f'Premise: You said, "{source.text}"\nHypothesis: {draft}\n'
         "Does the premise entail the hypothesis?"
     )
-    if source in related and (
-        stems(draft) == stems(source.text) or await verdict(model, prompt, deadline)
-    ):
+    related = [memory for memory, is_related in hits if is_related]
+    only_repeats_it = source in related and stems(draft) == stems(source.text)
+    if only_repeats_it or await verdict(model, prompt, deadline):
         return draft
     # A small judge turns down many right drafts. A quotation may be off the point, but is true.
-    return CLOSEST.format((source if source in related else related[0]).text)
+    return (
+        CLOSEST.format((source if source in related else related[0]).text) if related else UNKNOWN
+    )

@@ -25,7 +25,7 @@ PINNED = re.compile(r"(?i)^(please )?(always remember|never forget|important\b)|
 # A person has one of each of these. Anything else joins what is known, which loses nothing.
 I = r"\b(i|we)( have| am| are| re| just| now| recently| currently| actually)*"  # noqa: E741
 ONE_AT_A_TIME = {
-    "home": rf"{I} (live in|living in|moved (house |home |back )?to|relocated to|based in) (?!(a|an|the|my|our) )",
+    "home": rf"{I} ((live|living|based) in|moved (house |back )?to) (?!(a|an|the|my|our) )",
     "job": rf"{I} (work|working) as ",
     "employer": rf"{I} (work|working) (at|for) (?!(night|home|\d))",
     "plan": rf"{I} (on|(upgraded|downgraded|switched|changed|moved) to) the \w+ plan\b",

@@ -159,6 +159,8 @@ def test_each_memory_is_embedded_once_whichever_worker_reads_it():
         ("Hi! whats my dog called", True),
         ("What do you know about me?", True),
         ("Can you remind me what my plan is?", True),
+        ("Who taught me chess?", True),
+        ("Tell me when the shop opens.", False),
         ("How do I reset my password?", False),
         ("Should I upgrade my plan?", False),
         ("When does the shop open?", False),
