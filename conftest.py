@@ -9,6 +9,13 @@ import pytest
 
 from course_utils.settings import TRACING_SWITCHES, sealed_variables
 
+# These start processes of their own, and take longest. Begun last, one would leave a core idle.
+SLOW_NOTEBOOKS = ("06", "17", "08")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.path.name.startswith(SLOW_NOTEBOOKS))
+
 
 def pytest_runtest_protocol(item):
     # nbval starts a notebook's kernel while it sets up the first cell, from this environment.
@@ -27,6 +34,7 @@ def pytest_runtest_makereport(item):
 
 
 def pytest_configure(config):
+    config.option.loadscopereorder = False  # or xdist starts with the notebook that has most cells
     os.environ.update(dict.fromkeys(TRACING_SWITCHES, "false"))
     # nbval starts a kernel beside its notebook, which is where a learner's own files are, and has
     # no option to do otherwise. Each gets an empty folder, as in the build.

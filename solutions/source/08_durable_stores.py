@@ -319,7 +319,7 @@ path, durability, dies_in = sys.argv[1:]
 
 class SlowSaver(SqliteSaver):
     def cursor(self, transaction=True):
-        time.sleep(1 if transaction else 0)  # ARTIFICIAL DELAY before each write
+        time.sleep(0.4 if transaction else 0)  # ARTIFICIAL DELAY before each write
         return super().cursor(transaction)
 
 def book(state):

@@ -10,6 +10,7 @@ message makes it misbehave:
 """
 
 import asyncio
+import gc
 import json
 import os
 import re
@@ -108,9 +109,12 @@ def run(app):
 
 
 def project():
+    gc.disable()  # importing makes no garbage, and is quicker without the search for it
     from assistant.app import create_app
     from assistant.settings import Settings
 
+    gc.freeze()
+    gc.enable()
     folder, secret, url, seconds = json.loads(os.environ["SCRIPTED"])
     settings = Settings(secret, Path(folder, "data"), url, seconds)
     return create_app(ScriptedModel(folder=Path(folder)), WordEmbeddings(), settings)
