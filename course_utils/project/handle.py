@@ -82,7 +82,8 @@ class Project:
         untouched = self.untouched(milestone)
         for gap in gaps(milestone):
             state = "to do" if gap in untouched else "edited"
-            print(f"{state:<7}{self.folder.name}/{gap.file}, in {gap.function}: {gap.task}")
+            print(f"{state:<7}{self.folder.name}/{gap.file}, in {gap.function}:")
+            print(f"{'':<7}{gap.task}")
 
     def show_answer(self, milestone: str) -> None:
         """Print what the finished project has in a milestone's gaps."""

@@ -25,14 +25,16 @@
 # file browser or any editor. This notebook talks to the running service and checks it.
 
 # %%
+from textwrap import fill
+
 from course_utils import check, open_project, show_table
 
 project = open_project("my-service")
-print(*sorted(path.name for path in project.folder.glob("assistant/*.py")), sep="  ")
+print(fill(" ".join(sorted(path.name for path in project.folder.glob("assistant/*.py"))), 90))
 
 # %% [markdown] role="commentary"
-# From here on, this solution uses the finished project. `memory-course new DIR --finished` writes a
-# copy for you to read.
+# From here on, this solution uses the finished project, so its outputs never show the faults that the
+# text describes. `memory-course new DIR --finished` writes a copy for you to read.
 
 # %% role="commentary"
 project = open_project("finished-service", finished=True)

@@ -12,6 +12,7 @@ from course_utils.catalog import find_lesson
 from course_utils.checking.notebook import assess
 from course_utils.checking.outcome import Status
 from course_utils.project.template import files
+from tests.support.notebooks import outputs, read, run
 
 MILESTONES = [exercise.id for exercise in find_lesson("17").exercises]
 SECOND_DESIGN = Path(__file__).with_name("second_design")
@@ -147,3 +148,15 @@ def test_opening_a_project_again_keeps_the_work_and_never_takes_over_a_folder(
     assert path.read_text("utf-8") == mine and capsys.readouterr().out.startswith("edited")
     with pytest.raises(CourseError, match="already exists"):
         open_project(tmp_path)
+
+
+def test_with_the_first_milestone_done_the_lesson_shows_the_faults_that_it_describes(tmp_path):
+    project = open_project(tmp_path / "my-service")
+    done = files(finished=True)["assistant/identity.py"]
+    (project.folder / "assistant" / "identity.py").write_text(done, encoding="utf-8")
+    notebook = read("lessons", find_lesson("17"))
+    notebook.cells = [cell for cell in notebook.cells if not cell.id.startswith("check-")]
+    printed = "".join(out.get("text", "") for out in outputs(run(notebook, tmp_path, {})))
+    assert "a forger: 401" in printed
+    assert printed.count("event: token") == 1 and "The connection broke." in printed
+    assert printed.count("user: ") == printed.count("assistant: ") == 1

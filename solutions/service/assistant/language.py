@@ -22,6 +22,7 @@ COMMON = frozenset(
         what whats when where which who why will with would you your""",
     )
 )
+WORD = re.compile(r"[^\W\u3040-\u9fff]+|[\w@]")  # Chinese and Japanese go by the character
 CONTRACTION = re.compile(r"n['’]t\b|['’]m\b|['’]ve\b")
 LONG_FORMS = {"t": " not", "m": " am", "e": " have"}
 SMALL_TALK = "hi hello hey ok okay yes no sure thanks great good morning bye lot much please"
@@ -34,7 +35,7 @@ def sentences(text: str) -> list[str]:
 
 def words(text: str) -> list[str]:
     spelt_out = CONTRACTION.sub(lambda found: LONG_FORMS[found[0][-1]], text.casefold())
-    return re.findall(r"\w+|@", spelt_out)
+    return WORD.findall(spelt_out)
 
 
 def stems(text: str) -> list[str]:

@@ -14,21 +14,23 @@ def without(messages: list[AnyMessage], facts: list[str], kept: list[str]) -> li
 
     `kept` is what the user still wants remembered. In doubt, this blanks too much.
     """
+    wholes = [stems(fact) for fact in facts]
     known = {stem for text in kept for stem in stems(text)}
-    allowed = {tuple(stems(text)) for text in kept} - {tuple(stems(fact)) for fact in facts}
-    signs = [(set(stems(fact)), _key_words(fact) - known) for fact in facts]
+    allowed = {tuple(stems(text)) for text in kept} - set(map(tuple, wholes))
+    key_words = {word for fact in facts for word in _key_words(fact)} - known
+    any_word = {stem for whole in wholes for stem in whole} - known
 
-    def tells(sentence: str) -> bool:
+    def tells(sentence: str, clues: set[str]) -> bool:
         said = stems(sentence)
-        return tuple(said) not in allowed and any(
-            keys.intersection(said) or 2 * len(whole.intersection(said)) > len(whole)
-            for whole, keys in signs
-        )
+        most_of_one = any(2 * len(set(whole) & set(said)) > len(set(whole)) for whole in wholes)
+        return tuple(said) not in allowed and (most_of_one or not clues.isdisjoint(said))
 
     edited, answers_it = [], False
     for message in messages:
+        # The assistant retells a fact in its own words, so in a reply one word is enough.
+        clues = key_words if message.type == "human" else any_word
         parts = SENTENCE_END.split(message.text)
-        text = "".join(MARK if part != MARK and tells(part) else part for part in parts)
+        text = "".join(MARK if part != MARK and tells(part, clues) else part for part in parts)
         if message.type == "human":
             answers_it = text != message.text
         elif answers_it:
@@ -41,6 +43,6 @@ def without(messages: list[AnyMessage], facts: list[str], kept: list[str]) -> li
 
 
 def _key_words(fact: str) -> set[str]:
-    """Its names and numbers, and its last word, which in English is usually the news."""
+    """Its names and numbers, and its last word, which in English is often the news."""
     names = re.findall(r"(?<=\s)[A-Z]\w+|\w*\d\w*", fact)
     return {*stems(" ".join(names)), *stems(fact)[-1:]}

@@ -185,3 +185,14 @@ def test_forgetting_blanks_the_fact_its_echoes_and_their_replies():
     edited = without(messages, ["i live in oslo."], ["My dog is called Rex."])
     assert [message.text for message in edited] == [after for _, after in thread]
     assert without(edited, ["i live in oslo."], ["My dog is called Rex."]) == edited
+
+
+@pytest.mark.parametrize(
+    ("fact", "question", "answer"),
+    [
+        ("I've been a locksmith for twenty years now.", "What's my trade?", "You are a locksmith."),
+        ("我住在成都。", "我家呢？", "你住在成都。"),
+    ],
+)
+def test_forgetting_finds_an_answer_in_the_models_own_words(fact, question, answer):
+    assert without([HumanMessage(question), AIMessage(answer)], [fact], [])[1].text == "[forgotten]"
