@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -61,6 +62,16 @@ def test_offline_it_follows_a_move_and_keeps_its_data_in_one_process(tmp_path, m
     assert "other embeddings" in refusal(SERVE, COURSE_EMBEDDINGS="stub")
     with served(tmp_path) as service:
         assert "Oslo" in service.customer("ana@example.com").say("Where do I live?", "next day")
+
+
+def test_ctrl_c_stops_it_quietly_as_soon_as_the_links_are_out():
+    with subprocess.Popen(SERVE, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        try:
+            next(line for line in process.stdout if b"#token=" in line)
+            process.send_signal(signal.SIGINT)
+            assert (process.wait(60), process.stderr.read()) == (0, b"")
+        finally:
+            process.kill()
 
 
 def test_a_real_model_follows_a_move(real_model, tmp_path):

@@ -27,14 +27,14 @@ def serve(app: FastAPI, secret: str, port: int) -> None:
     async def run() -> None:
         # Started here, because uvicorn would bury a SetupError in a traceback.
         async with app.router.lifespan_context(app):
+            server = uvicorn.Server(uvicorn.Config(app, lifespan="off", log_level="warning"))
             for stop in (signal.SIGINT, signal.SIGTERM):  # uvicorn repeats these when it has ended
-                signal.signal(stop, signal.SIG_IGN)
+                signal.signal(stop, server.handle_exit)
             address = f"http://127.0.0.1:{listener.getsockname()[1]}"
             print(f"Serving on {address}. Ctrl-C stops it. To sign in for 12 hours, open a link:")
             for user in DEMONSTRATION_USERS:
                 print(f"\n{user}\n{address}/#token={make_token(user, secret)}", flush=True)
-            config = uvicorn.Config(app, lifespan="off", log_level="warning")
-            await uvicorn.Server(config).serve([listener])
+            await server.serve([listener])
 
     # psycopg cannot use the event loop that is the default on Windows.
     with listener, asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
