@@ -64,6 +64,7 @@ def test_offline_it_follows_a_move_and_keeps_its_data_in_one_process(tmp_path, m
         assert "Oslo" in service.customer("ana@example.com").say("Where do I live?", "next day")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 def test_ctrl_c_stops_it_quietly_as_soon_as_the_links_are_out():
     with subprocess.Popen(SERVE, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:
