@@ -140,4 +140,4 @@ def test_the_whole_days_have_every_lesson_and_none_is_too_long():
 
 
 def test_an_agenda_grows_with_the_course():
-    assert "99_new" in agendas([*lessons(), replace(lessons()[4], name="99_new")])
+    assert "99_new" in agendas([*lessons(), replace(lessons()[9], name="99_new")])

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from course_utils.catalog import lessons
+from course_utils.project.template import LESSON
 from tests.support import rerouting
 from tests.support.chat_server import chat_server
 from tests.support.notebooks import check_outcomes, network_cut_off, outputs, read, run
@@ -45,6 +46,7 @@ def rerouted_too(guard, server, folder):
 RUNS = [
     pytest.param(lesson, provider, style, id=f"{lesson.number}-{provider}-{style}")
     for lesson in lessons()
+    if lesson.number != LESSON  # it selects no model, and its requests are for its own server
     for provider, style in runs_of(lesson)
 ]
 

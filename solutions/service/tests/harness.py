@@ -109,6 +109,13 @@ class Service:
             assert time.monotonic() < deadline, otherwise
             time.sleep(0.02)
 
+    def until_judging(self, word):
+        """Wait until a queued write has started, and is held at this LINGER word."""
+        self.until(
+            lambda: any(call["kind"] == "verdict" and word in str(call) for call in self.calls()),
+            "The model was never asked to judge my fact. Does anything run the write?",
+        )
+
     def allow_a_race(self):
         """Give work that should be waiting the time to go ahead, if it is going to."""
         time.sleep(0.2)

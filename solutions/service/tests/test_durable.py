@@ -5,10 +5,7 @@ def test_an_answered_message_and_its_fact_survive_kill_9(service):
     linger = service.hold("LINGER")
     fact, during, before = f"I keep bees {linger}.", service.customer(), service.customer()
     reply = during.say(fact)
-    service.until(
-        lambda: any(call["kind"] == "verdict" and linger in str(call) for call in service.calls()),
-        "I told a fact, and the model was never asked to judge it. Does anything run the write?",
-    )
+    service.until_judging(linger)
     pending = during.get("/memories")["pending"]
     before.say(fact)
     service.kill()
@@ -31,6 +28,7 @@ def test_an_answered_message_and_its_fact_survive_kill_9(service):
 def test_writes_apply_in_the_order_said_when_the_first_is_slow(service):
     ana, linger = service.customer(), service.hold("LINGER")
     ana.say(f"I live in Lisbon {linger}.")
+    service.until_judging(linger)
     later = ana.meanwhile(lambda: [ana.say(f"I moved to {it}.", it) for it in ("Graz", "Oslo")])
     service.allow_a_race()
     service.release(linger)

@@ -38,6 +38,7 @@ def test_what_a_fact_replaced_and_its_queued_repeat_go_with_it(service):
     ana.say(f"I moved to {new}.")
     (id,) = ana.memories().values()
     ana.say(f"I row {linger}. I moved to {new}.")
+    service.until_judging(linger)
     forgetting = ana.meanwhile(ana.delete, f"/memories/{id}")
     service.allow_a_race()
     service.release(linger)
@@ -66,6 +67,7 @@ def test_an_erased_user_is_in_no_table_and_no_file_and_no_job_brings_them_back(s
     for number in range(11):
         ana.say(f"Is {word} open?", f"{word}-{number}")
     ana.say(f"I live in {word} {linger}.")
+    service.until_judging(linger)
     erasing = ana.meanwhile(ana.delete, "/me")
     service.allow_a_race()
     service.release(linger)
