@@ -278,8 +278,12 @@ def test_one_interrupt_stops_a_tool_that_loops_in_an_opening_turn():
     def interrupt_the_cell():
         if hang.began.wait(PATIENCE):
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            # Python sleeps through a signal that comes just before a wait. Any other wakes it.
+            while not hang.ended.wait(0.2):
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGURG)
 
-    threading.Thread(target=interrupt_the_cell).start()
+    signal.signal(signal.SIGURG, lambda *_: None)  # which is ignored by default too
+    threading.Thread(target=interrupt_the_cell, daemon=True).start()
     chat = playground(agent, opening=[("ana", 1, "one"), ("ana", 1, "two")])
     assert hang.ended.wait(PATIENCE) and "Stopped." in repr(chat.static())
     assert signal.getsignal(signal.SIGINT) is handler
