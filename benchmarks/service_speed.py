@@ -11,11 +11,10 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from statistics import median
 from typing import Any
-from urllib.parse import urlsplit
 
 from course_utils.project.handle import acceptance
 from course_utils.project.template import source
@@ -43,20 +42,10 @@ def running(backend: str, workers: int = 1) -> Iterator[Any]:
         yield service
 
 
-@contextmanager
-def database(backend: str) -> Iterator[str | None]:
+def database(backend: str) -> AbstractContextManager[str | None]:
     if backend == "SQLite":
-        yield None
-        return
-    import psycopg
-
-    server, name = os.environ["TEST_POSTGRES_URL"], f"benchmark_{secrets.token_hex(6)}"
-    with psycopg.connect(server, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
-        try:
-            yield urlsplit(server)._replace(path=f"/{name}").geturl()
-        finally:
-            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+        return nullcontext()
+    return acceptance("harness").empty_database(os.environ["TEST_POSTGRES_URL"])
 
 
 def with_memories(service: Any, count: int) -> Any:
@@ -102,7 +91,7 @@ def token(backend: str) -> None:
             )
 
 
-def size(backend: str) -> None:
+def size(backend: str, short: int = 30) -> None:
     with running(backend) as service:
 
         def thread_of(turns: int, name: str) -> tuple[int, int]:
@@ -114,7 +103,7 @@ def size(backend: str) -> None:
             prompt = sum(len(text) for _, text in replies[-1]["messages"])
             return len(service.tables()) - before, prompt // 4
 
-        for name, short in {"service": 30, "bare": 30}.items():
+        for name in ("service", "bare"):
             (small, prompt), (large, later) = thread_of(short, name), thread_of(10 * short, name)
             print(
                 f"{backend}, {name}: {10 * short} turns take {large / small:.1f} times the bytes "

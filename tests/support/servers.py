@@ -4,12 +4,12 @@ Only TEST_ variables are read, so a learner's own POSTGRES_URL is never touched.
 """
 
 import os
-import secrets
 import socket
 from contextlib import contextmanager
-from urllib.parse import urlsplit
 
 import pytest
+
+from course_utils.project.handle import acceptance
 
 
 def server_url(variable):
@@ -18,19 +18,9 @@ def server_url(variable):
     return os.environ[variable]
 
 
-@contextmanager
 def new_postgres_database():
-    """The URL of an empty database that no other test uses."""
-    url = server_url("TEST_POSTGRES_URL")
-    import psycopg
-
-    name = f"test_{secrets.token_hex(6)}"
-    with psycopg.connect(url, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
-        try:
-            yield urlsplit(url)._replace(path=f"/{name}").geturl()
-        finally:
-            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    """The URL of an empty database that no other test uses, for a `with` block."""
+    return acceptance("harness").empty_database(server_url("TEST_POSTGRES_URL"))
 
 
 @contextmanager

@@ -1,13 +1,10 @@
 """Every test runs on SQLite, and on Postgres with two workers if TEST_POSTGRES_URL is set."""
 
 import os
-import secrets
 from pathlib import Path
-from urllib.parse import urlsplit
 
-import psycopg
 import pytest
-from harness import Service
+from harness import Service, empty_database
 
 PROJECT = Path(__file__).parents[1]
 
@@ -21,16 +18,8 @@ def service(request, tmp_path_factory):
         return
     if not (server := os.environ.get("TEST_POSTGRES_URL")):
         pytest.skip("TEST_POSTGRES_URL is not set")
-    name = f"test_{secrets.token_hex(6)}"
-    with psycopg.connect(server, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
-        try:
-            with Service(
-                PROJECT, folder, urlsplit(server)._replace(path=f"/{name}").geturl()
-            ) as running:
-                yield running
-        finally:
-            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    with empty_database(server) as url, Service(PROJECT, folder, url) as running:
+        yield running
 
 
 @pytest.hookimpl(wrapper=True)
