@@ -25,7 +25,6 @@ COMMON = frozenset(
 WORD = re.compile(r"[^\W\u3040-\u9fff]+|[\w@]")  # Chinese and Japanese go by the character
 CONTRACTION = re.compile(r"n['’]t\b|['’]m\b|['’]ve\b")
 LONG_FORMS = {"t": " not", "m": " am", "e": " have"}
-SMALL_TALK = "hi hello hey ok okay yes no sure thanks great good morning bye lot much please"
 _stem = Stemmer.Stemmer("english").stemWords
 
 
@@ -43,5 +42,10 @@ def stems(text: str) -> list[str]:
     return _stem([word for word in words(text) if word not in COMMON and word != "@"])
 
 
+SMALL_TALK = frozenset(
+    stems("hi hello hey ok okay yes no sure thanks great good morning bye lot much please")
+)
+
+
 def has_substance(text: str) -> bool:
-    return not set(stems(text)) <= set(stems(SMALL_TALK))
+    return not SMALL_TALK.issuperset(stems(text))
