@@ -359,8 +359,9 @@ check("durable", project)
 #
 # Lesson 16 listed the places where one fact lives. Here the memory's item holds its vector and what
 # it replaced, and there is no summary. That leaves the threads, their old checkpoints, the queue and
-# the freed pages of SQLite's files. `Threads.rewrite`, `redacting.without`, `Jobs.erase` and
-# `Database.scrub` each clean one of them. The order, and what may run meanwhile, is yours to decide.
+# the freed pages of SQLite's files. `Threads.rewrite` with `redacting.without` cleans the first two,
+# and `Database.scrub` the last. The waiting message is wherever you put it, and `Jobs.erase` deletes
+# only the rows of finished jobs. The order, and what may run meanwhile, is yours to decide.
 #
 # | Against a job that is already running | What it costs |
 # |---|---|
@@ -439,8 +440,8 @@ check("forgetting", project)
 # connection ends.
 #
 # Start a Postgres server, as in [Databases](../docs/databases.md), and run this in `my-service`. (In
-# PowerShell, set the variable with `$env:`.) Each test now runs a second time, against two workers
-# that take requests by turns.
+# PowerShell, set the variable with `$env:`.) Each test of the service now runs a second time, against two
+# workers that take requests by turns.
 #
 # ```sh
 # TEST_POSTGRES_URL=postgresql://USER:PASSWORD@127.0.0.1/postgres python -m pytest
