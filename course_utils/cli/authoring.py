@@ -1,0 +1,47 @@
+"""An author's commands."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from course_utils.classroom.terminal import say
+from course_utils.cli.shared import plain_errors
+from course_utils.errors import CourseError
+
+commands = typer.Typer()
+
+
+@commands.command()
+@plain_errors()
+def build(
+    only: Annotated[
+        list[str] | None, typer.Argument(metavar="[LESSON]...", help="Default: every lesson.")
+    ] = None,
+    check: Annotated[bool, typer.Option("--check", help="Write nothing; fail on drift.")] = False,
+) -> None:
+    """For authors: make lessons/ and solutions/ from their sources."""
+    from course_utils.authoring.build import build as build_notebooks
+
+    paths = build_notebooks(Path.cwd(), only or (), check)
+    for path in paths:
+        say(f"{'Out of date:' if check else 'Wrote'} {path}")
+    if not paths:
+        say("The notebooks match their sources.")
+    elif check:
+        raise CourseError("Run `memory-course build` to bring them up to date.")
+
+
+@commands.command()
+@plain_errors()
+def record(
+    pairs: Annotated[
+        list[str],
+        typer.Argument(metavar="NAME=MODEL...", help="A recording, and a value of COURSE_MODEL."),
+    ],
+) -> None:
+    """For authors: record what real models reply to the lessons' requests."""
+    from course_utils.authoring.recording import record as record_lessons
+
+    for name, replies in record_lessons(Path.cwd(), pairs).items():
+        say(f"Recorded {replies} replies as {name}.")
