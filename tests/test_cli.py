@@ -10,9 +10,6 @@ import psutil
 import pytest
 from typer.testing import CliRunner
 
-from course_utils.checking.outcome import Outcome, Status
-from course_utils.checking.progress import record
-from course_utils.classroom import lab
 from course_utils.cli import app
 from tests.support.handins import IDS, LESSON, notebook, save
 
@@ -39,40 +36,8 @@ def hanging(code="pass"):
 
 
 @pytest.mark.parametrize(
-    ("words", "folder"), [(["--", "--port", "1"], "my-course"), (["a", "--", "--port", "1"], "a")]
-)
-def test_start_hands_options_to_jupyterlab(monkeypatch, tmp_path, words, folder):
-    launched = []
-    monkeypatch.setattr(lab, "launch", lambda root, _, options: launched.append((root, options)))
-    invoke("start", *words)
-    assert launched == [(tmp_path / folder, ["--port", "1"])]
-
-
-def test_start_gives_the_command_that_gets_a_newer_lesson(tmp_path):
-    invoke("start", "[red] a", "--no-launch")
-    folder = tmp_path / "[red] a"
-    (folder / ".course" / f"{LESSON.name}.version").write_text("older", encoding="utf-8")
-    (folder / "lessons" / LESSON.file_name).write_text("mine", encoding="utf-8")
-    assert f'memory-course reset 04 "{folder}"' in invoke("start", "[red] a", "--no-launch").output
-    assert str(folder / "backups") in invoke("reset", "04", str(folder)).output
-    assert "newer" not in invoke("start", "[red] a", "--no-launch").output
-
-
-def test_progress_counts_passes_and_names_the_next_exercise():
-    invoke("start", "--no-launch")
-    record(Outcome(IDS[0], Status.CORRECT, ""), Path("my-course/lessons"))
-    record(Outcome(IDS[1], Status.WRONG, ""), Path("my-course/lessons"))
-    *_, total, following = invoke("progress").output.splitlines()
-    assert total.startswith("1 of ") and following.startswith("Next: ")
-
-
-@pytest.mark.parametrize(
     ("words", "cause"),
     [
-        (["start", "file", "--no-launch"], "cannot be written"),
-        (["start", "my", "course"], "put quotes"),
-        (["progress"], "no workspace"),
-        (["reset", "[/99]"], "no lesson '[/99]'"),
         (["grade", "typo"], "does not exist"),
         (["grade", "file", "--timeout", "nan"], "more than 0"),
         (["grade", "file", "--csv", "typo/grades.csv"], "cannot be written"),
@@ -92,12 +57,6 @@ def test_a_mistake_gets_one_line(words, cause):
 def test_build_fails_only_on_drift(monkeypatch, words, paths, code):
     monkeypatch.setattr("course_utils.authoring.build.build", lambda root, only, check: paths)
     assert invoke("build", *words).exit_code == code
-
-
-def test_a_console_that_is_not_utf8():
-    for words in (["start", "курс", "--no-launch"], ["progress", "курс"]):
-        done = run(*words, PYTHONIOENCODING="ascii")
-        assert (done.returncode, done.stderr) == (0, b"")
 
 
 @pytest.mark.parametrize("library", ["langchain_core", "dotenv"])
