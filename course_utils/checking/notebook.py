@@ -9,7 +9,7 @@ from typing import Any
 from IPython.display import display
 
 from course_utils.catalog import find_exercise, solution_of
-from course_utils.checking.outcome import Outcome, Status
+from course_utils.checking.outcome import GRADING, Outcome, Status
 from course_utils.checking.progress import record
 from course_utils.checking.spec import Check
 from course_utils.settings import MUST_PASS, is_sealed
@@ -33,7 +33,10 @@ def check(id: str, *answers: Any) -> Outcome:
     view = notice(heading, outcome.message + _save(outcome), tone)
     if outcome.status is not Status.CORRECT:
         view = with_ladder(view, _ladder(id))
-    display(view, metadata={"course_check": {"exercise": id, "outcome": outcome.status.value}})
+    report = {"exercise": id, "outcome": outcome.status.value}
+    if seal := os.environ.get(GRADING):
+        report |= {"message": outcome.message, "seal": seal}
+    display(view, metadata={"course_check": report})
     if os.environ.get(MUST_PASS) == "1" and outcome.status is not Status.CORRECT:
         raise AssertionError(f"{id} is {outcome.status} in a solution: {outcome.message}")
     return outcome

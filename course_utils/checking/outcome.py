@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+# Set in the grader's kernels, where a check reports its message too, with this variable's value.
+GRADING = "MEMORY_COURSE_GRADING"
+
 
 class Status(StrEnum):
     NOT_ATTEMPTED = "not attempted"

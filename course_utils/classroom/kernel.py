@@ -1,12 +1,14 @@
 """Run a learner's cells in a fresh kernel, and leave no process behind.
 
 nbclient keeps every output, so a loop that prints would fill the grader's memory. This keeps only
-what checks report.
+what checks report, and errors.
 """
 
 import os
 import re
+import secrets
 import subprocess
+import textwrap
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -20,7 +22,9 @@ from jupyter_client.asynchronous import AsyncKernelClient
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 
+from course_utils.checking.outcome import GRADING, Outcome, Status
 from course_utils.classroom.lab import JUPYTER
+from course_utils.pasting import command
 from course_utils.settings import sealed_variables
 
 START_SECONDS = 120
@@ -33,17 +37,27 @@ class Stopped(Exception):
 
 
 @dataclass
+class Result:
+    """What came of one cell."""
+
+    outcomes: dict[tuple[str, Status], Outcome] = field(default_factory=dict)  # of real checks
+    error: str = ""  # as a traceback's last line has it
+
+
+@dataclass
 class Kernel:
     manager: AsyncKernelManager
     client: AsyncKernelClient
     process: psutil.Process
+    seal: str  # the course's `check` adds it to its reports, and an imitation does not
+    result: Result = field(default_factory=Result)  # of the latest cell, even if it was stopped
     offspring: set[psutil.Process] = field(default_factory=set)
 
     async def run(self, code: str, seconds: float) -> dict[str, Any] | None:
         """Run a cell, whether or not it raises. Returns the last thing that a check reported."""
         request = self.client.execute(code, allow_stdin=False, stop_on_error=False)
         deadline = time.monotonic() + seconds
-        reported = None
+        reported, self.result = None, Result()
         while time.monotonic() < deadline:
             try:
                 message = await self.client.get_iopub_msg(timeout=POLL_SECONDS)
@@ -57,6 +71,12 @@ class Kernel:
             content = message["content"]
             if message["msg_type"] == "display_data":
                 reported = content["metadata"].get("course_check", reported)
+                if isinstance(reported, dict) and reported.get("seal") == self.seal:
+                    id, status = reported["exercise"], Status(reported["outcome"])
+                    self.result.outcomes[id, status] = Outcome(id, status, reported["message"])
+            elif message["msg_type"] == "error":
+                error = f"{content['ename']}: {content['evalue'][:1000]}".removesuffix(": ")
+                self.result.error = textwrap.shorten(error, 300)
             elif content.get("execution_state") == "idle":
                 self.note_offspring()
                 return reported
@@ -75,21 +95,22 @@ async def fresh_kernel(scratch: Path, folder: Path) -> AsyncIterator[Kernel]:
     manager = AsyncKernelManager(
         kernel_spec_manager=specs, connection_file=str(scratch / "kernel.json")
     )
+    seal = secrets.token_hex(8)
     await manager.start_kernel(
         cwd=str(folder),
-        env=_variables(scratch),
+        env=_variables(scratch) | {GRADING: seal},
         extra_arguments=["--HistoryManager.enabled=False"],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
     provisioner: Any = manager.provisioner
-    kernel = Kernel(manager, manager.client(), psutil.Process(provisioner.pid))
+    kernel = Kernel(manager, manager.client(), psutil.Process(provisioner.pid), seal)
     try:
         kernel.client.start_channels(stdin=False, hb=False, control=False)
         try:
             await kernel.client.wait_for_ready(timeout=START_SECONDS)
         except RuntimeError:
-            raise Stopped("could not start (`memory-course doctor` may say why)") from None
+            raise Stopped(f"could not start (`{command('doctor')}` may say why)") from None
         yield kernel
     finally:
         kernel.note_offspring()

@@ -1,10 +1,7 @@
-"""Show progress and grades in the terminal, and write grades for a spreadsheet."""
+"""Show progress and grades in the terminal."""
 
-import csv
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from rich import box
 from rich.table import Column, Table
@@ -12,12 +9,11 @@ from rich.table import Column, Table
 from course_utils.catalog import find_lesson, lessons
 from course_utils.checking.outcome import Status
 from course_utils.checking.progress import next_exercise
-from course_utils.classroom.grading import Grades, Mark
+from course_utils.classroom.marks import Grades
+from course_utils.classroom.spreadsheets import require_writable, write_csv
 from course_utils.classroom.terminal import console, say
-from course_utils.errors import CourseError
 
-# A spreadsheet would run these as formulas, drop their zeros, or turn them into dates and powers.
-NOT_TEXT = re.compile(r"\s*[=+\-@]|[\t\r\n]|0\d+$|\d+([-.:eE]\d+)+$|\d{12,}$")
+__all__ = ["print_grades", "print_progress", "require_writable", "write_csv"]
 
 
 def print_progress(progress: Mapping[str, Status]) -> None:
@@ -44,53 +40,27 @@ def print_grades(grades: Grades) -> None:
     def stuck(key: tuple[str, str]) -> int:
         return tallies[key][Status.WRONG] + tallies[key][Status.CRASHED]
 
-    order = (Status.CORRECT, Status.WRONG, Status.CRASHED, Status.NOT_ATTEMPTED)
-    table = _table(("Lesson", "Exercise"), [status.capitalize() for status in order])
-    ranked = sorted(tallies, key=lambda key: (-stuck(key), key[0]))
-    for key in ranked:
-        table.add_row(key[0][:2], key[1], *(str(tallies[key][status]) for status in order))
+    begun = {mark.lesson for mark in grades.marks if mark.outcome is not Status.NOT_ATTEMPTED}
+    ranked = sorted((key for key in tallies if key[0] in begun), key=lambda k: (-stuck(k), k[0]))
     if ranked:
+        order = (Status.CORRECT, Status.WRONG, Status.CRASHED, Status.NOT_ATTEMPTED)
+        table = _table(("Lesson", "Exercise"), [status.capitalize() for status in order])
+        for key in ranked:
+            table.add_row(key[0][:2], key[1], *(str(tallies[key][status]) for status in order))
         console().print(table)
-        hardest = filter(stuck, ranked[:3])
-        worst = [f"{key[1]} ({stuck(key)} of {tallies[key].total()})" for key in hardest]
-        say(f"Most stuck on: {', '.join(worst)}" if worst else "Nobody is stuck on an exercise.")
+    if untouched := sorted({lesson[:2] for lesson, _ in tallies if lesson not in begun}):
+        say(f"Handed in, and attempted by nobody: lesson {', '.join(untouched)}.")
+    missing = [report.learner for report in grades.reports if report.ungraded]
+    if hardest := list(filter(stuck, ranked[:3])):
+        worst = (f"{key[1]} ({stuck(key)} of {tallies[key].total()})" for key in hardest)
+        say(f"Most stuck on: {', '.join(worst)}")
+    elif ranked and not missing:
+        say("Nobody is stuck on an exercise.")
     for note in grades.notes:
         say(note)
-
-
-def require_writable(path: Path) -> None:
-    """Refuse a CSV that cannot be written now, not after the whole class has been run."""
-    if path.suffix.lower() == ".ipynb":
-        raise CourseError(f"--csv would overwrite {path}: give it a name such as grades.csv.")
-    try:
-        existed = path.exists()
-        path.open("ab").close()
-        if not existed:
-            path.unlink()
-    except OSError as error:
-        raise _unwritable(path, error) from None
-
-
-def write_csv(marks: Sequence[Mark], path: Path) -> None:
-    # Excel needs a byte order mark to read José. Some scripts trip on one, so it is not the rule.
-    encoding = "utf-8" if all(mark.learner.isascii() for mark in marks) else "utf-8-sig"
-    try:
-        with path.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
-            plain, quoted = csv.writer(file), csv.writer(file, quoting=csv.QUOTE_ALL)
-            plain.writerow(("learner", "lesson", "exercise", "outcome"))
-            for mark in marks:
-                name = f"'{mark.learner}" if NOT_TEXT.match(mark.learner) else mark.learner
-                # Some spreadsheets also split a row at these, unless they are inside quotes.
-                writer = quoted if re.search(r"[;\t]", name) else plain
-                writer.writerow((name, mark.lesson, mark.exercise, mark.outcome))
-    except OSError as error:
-        raise _unwritable(path, error) from None
-
-
-def _unwritable(path: Path, error: OSError) -> CourseError:
-    return CourseError(
-        f"{path} cannot be written ({error.strerror}): close it, or name another file."
-    )
+    if missing:
+        count = f"{len(missing)} of {len(grades.reports)} learners"
+        say(f"Not graded, or not in full: {', '.join(missing)} ({count}).", style="yellow")
 
 
 def _table(words: Sequence[str], numbers: Sequence[str]) -> Table:

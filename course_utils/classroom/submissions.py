@@ -1,16 +1,29 @@
 """Find the notebooks and projects that were handed in, and whose each one is."""
 
+import atexit
 import os
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import re
+import shutil
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from course_utils.classroom.workspace import BACKUPS, DEFAULT, STATE
+from course_utils.catalog import Lesson
+from course_utils.classroom.archives import Unpacker
+from course_utils.classroom.inventory import (
+    ARCHIVE,
+    Entry,
+    Kind,
+    grouped,
+    list_entries,
+    notebook_entry,
+)
+from course_utils.classroom.names import LAYOUT, signature
+from course_utils.classroom.one_or_many import clue
+from course_utils.classroom.ownership import Claim, Owner, claims, claims_by_pattern
 from course_utils.errors import CourseError
-from course_utils.project.template import PROJECT, is_project
-
-LAYOUT = ("lessons", DEFAULT, PROJECT)  # every learner has these folders, so they name nobody
 
 
 @dataclass(frozen=True)
@@ -18,75 +31,196 @@ class Submission:
     learner: str
     notebooks: tuple[Path, ...]
     projects: tuple[Path, ...] = ()  # the folders of lesson 17
+    id: str = ""  # on the learning platform
+    notes: tuple[str, ...] = ()
+    entries: Mapping[Path, Entry] = field(default_factory=dict)  # all that is theirs
 
     @property
     def work(self) -> tuple[Path, ...]:
         return self.notebooks + self.projects
 
+    @property
+    def unopened(self) -> list[Entry]:
+        """The folders, zips and links that may hold work, and could not be looked into."""
+        return [e for e in self.entries.values() if e.problem and e.path not in self.work]
 
-def find_submissions(paths: Sequence[Path]) -> list[Submission]:
-    """One submission for each learner's folder, even an empty one, in order of name.
+    def name_of(self, path: Path) -> str:
+        """What the learner called it, with as many of its folders as make it theirs alone."""
+        parts = self.entries[path].parts if path in self.entries else (path.name,)
+        others = [e.parts for e in self.entries.values() if e.path != path and e.is_work]
+        ends = (parts[-count:] for count in range(1, len(parts)))
+        return "/".join(next((e for e in ends if all(o[-len(e) :] != e for o in others)), parts))
 
-    Each of several paths is one learner's. A folder given alone may be a class's, in which case
-    the folders inside it are the learners'.
+    def files_beside(self, notebook: Path) -> dict[Path, Path]:
+        """The learner's other files that the notebook may use, by where it will look for them."""
+        if not self.entries:
+            return {Path(path.name): path for path in notebook.parent.glob("*.py")}
+        beside = {}
+        for path, entry in self.entries.items():
+            if entry.kind is Kind.OTHER and path.is_relative_to(notebook.parent):
+                name = path.relative_to(notebook.parent)
+                if signed := signature(str(name)):  # Canvas also numbers a file sent again
+                    name = Path(re.sub(r"-\d+(?=\.\w+$)", "", signed.file))
+                beside[name] = path
+        return beside
+
+
+def find_submissions(
+    paths: Sequence[Path],
+    *,
+    whose: str | None = None,
+    only: Sequence[Lesson] = (),
+    scratch: Path | None = None,
+    tell: Callable[[str], None] = lambda note: None,
+) -> list[Submission]:
+    """One submission for each learner, even one with no notebook, in order of name.
+
+    Zips are unpacked in `scratch`. `tell` is given what concerns no one learner. Raises
+    `CourseError` if there is no work, or if whose it is cannot be told.
     """
-    paths = [Path(os.path.abspath(path.expanduser())) for path in paths]
-    found: dict[Path, set[Path]] = {}
-    for path in paths:
-        if not path.exists():
-            raise CourseError(f"{path} does not exist: name notebooks, or learners' folders.")
-        if not path.is_dir():
-            found.setdefault(_owner(path.parent), set()).add(path)
-            continue
-        inner = _learner_folders(path) if len(paths) == 1 else []
-        for folder in inner:
-            found[folder] = set(_work(folder))
-        own = set(_work(path, skip=inner))
-        if own or not inner:
-            found.setdefault(_owner(path), set()).update(own)
-    if not any(found.values()):
-        raise CourseError("There are no notebooks there: name .ipynb files, or learners' folders.")
-    namesakes = Counter(folder.name for folder in found)
-    submissions = [
-        Submission(
-            folder.name if namesakes[folder.name] == 1 else str(folder),
-            tuple(sorted(path for path in own if not is_project(path))),
-            tuple(sorted(filter(is_project, own))),
+    roots = _roots(paths, Unpacker(scratch or _scratch()))
+    everything = [entry for entries in roots.values() for entry in entries]
+    if not any(entry.kind in (Kind.NOTEBOOK, Kind.PROJECT) for entry in everything):
+        problems = [f"{entry} {entry.problem}" for entry in everything if entry.problem]
+        raise CourseError(
+            "\n".join(problems)
+            or "There are no notebooks there: name .ipynb files, zips, or learners' folders."
         )
-        for folder, own in found.items()
+    found: dict[tuple[Path, Owner], list[Entry]] = defaultdict(list)
+    for root, entries in roots.items():
+        for owner, theirs in _claims(entries, whose, alone=len(roots) == 1):
+            if owner is None:
+                places = sorted({str(Path(*entry.parts[:-1])) for entry in theirs})
+                tell(
+                    f"Left out, as the course's own files under nobody's name: {', '.join(places)}"
+                )
+            else:
+                found[Path() if whose else root, owner] += theirs
+    people = _people(found)
+    namesakes = Counter(owner.name for _, owner in people)
+    for name in (name for name, count in namesakes.items() if count > 1):
+        tell(f"{namesakes[name]} hand-ins bear the name {name}, and were graded apart.")
+    submissions = [
+        _submission(owner, _label(root, owner, namesakes[owner.name], people), theirs, only)
+        for (root, owner), theirs in people.items()
     ]
     return sorted(submissions, key=lambda submission: submission.learner)
 
 
-def _owner(folder: Path) -> Path:
-    while folder.name in LAYOUT:
-        folder = folder.parent
-    return folder
+def _roots(paths: Sequence[Path], unpacker: Unpacker) -> dict[Path, list[Entry]]:
+    """What the paths hold, by the folder or zip that may be somebody's."""
+    roots: dict[Path, dict[tuple[str, ...], Entry]] = defaultdict(dict)
+    named = dict.fromkeys(Path(os.path.abspath(path.expanduser())) for path in paths)
+    for path in named:
+        try:
+            is_folder = path.is_dir() or bool(path.stat() and ARCHIVE.search(path.name))
+        except (FileNotFoundError, NotADirectoryError):
+            raise CourseError(
+                f"{path} does not exist: name notebooks, zips, or learners' folders."
+            ) from None
+        except OSError as error:
+            raise CourseError(f"{path} cannot be read ({error.strerror}).") from None
+        root = path if is_folder else path.parent
+        while root.name in LAYOUT:
+            root = root.parent
+        parts = (root.name, *path.relative_to(root).parts)
+        entries = list(list_entries(path, parts, unpacker))
+        if not is_folder:
+            if len(paths) == 1 and [entry.kind for entry in entries] == [Kind.OTHER]:
+                entries = [notebook_entry(path, parts)]  # named, so whatever its ending
+            if any(entry.kind is Kind.NOTEBOOK for entry in entries):
+                entries += [Entry((*parts[:-1], m.name), m, Kind.OTHER) for m in _modules(path)]
+        roots[root] |= {entry.parts: entry for entry in entries}
+    # `class/*` also names the instructor's own files, which are nobody's hand-in.
+    return {
+        root: list(entries.values())
+        for root, entries in roots.items()
+        if any(
+            entry.path not in named or entry.kind is not Kind.OTHER for entry in entries.values()
+        )
+    }
 
 
-def _learner_folders(folder: Path) -> list[Path]:
-    """The folders inside a class's folder, and none inside a learner's."""
-    if folder.name in LAYOUT or is_project(folder):
-        return []
-    if any((folder / name).is_dir() for name in (*LAYOUT, STATE)):
-        return []
-    return [path for path in folder.glob("*") if path.is_dir() and not _is_ignored(path)]
+def _modules(notebook: Path) -> list[Path]:
+    def signer(path: Path) -> str | None:
+        signed = signature(path.name)
+        return signed.name if signed else None
+
+    return [each for each in notebook.parent.glob("*.py") if signer(each) == signer(notebook)]
 
 
-def _work(folder: Path, skip: Sequence[Path] = ()) -> Iterator[Path]:
-    for parent, folders, files in os.walk(folder):
-        here = Path(parent)
-        folders[:] = [n for n in folders if here / n not in skip and not _is_ignored(here / n)]
-        if is_project(here):
-            yield here
-        for name in files:
-            if name.lower().endswith(".ipynb") and not _is_ignored(here / name):
-                yield here / name
+def _claims(entries: list[Entry], whose: str | None, alone: bool) -> Iterator[Claim]:
+    if whose is None:
+        return claims(entries, alone=alone)
+    return claims_by_pattern(entries, whose, start=int(alone))
 
 
-def _is_ignored(path: Path) -> bool:
-    # Hidden names include .ipynb_checkpoints, and the ._ files that macOS adds to an archive.
-    if path.name.startswith(".") or path.name == "__MACOSX":
-        return True
-    in_workspace = (path.parent / "lessons").is_dir() or (path.parent / STATE).is_dir()
-    return in_workspace and path.name in ("solutions", BACKUPS)
+def _people(found: dict[tuple[Path, Owner], list[Entry]]) -> dict[tuple[Path, Owner], list[Entry]]:
+    """Join what one person handed in at several places, such as `Week 1/ana` and `Week 2/ana`."""
+    people: dict[tuple[Path, Owner], list[Entry]] = {}
+    for key, theirs in found.items():
+        same = (each for each in people if _same_person(each, people[each], key, theirs))
+        people.setdefault(next(same, key), []).extend(theirs)
+    return people
+
+
+def _same_person(
+    one: tuple[Path, Owner], work: list[Entry], other: tuple[Path, Owner], more: list[Entry]
+) -> bool:
+    (root, first), (other_root, second) = one, other
+    if first.id or second.id:
+        return first.id == second.id
+    if first.name.casefold() != second.name.casefold():
+        return False
+    if not first.place or not second.place:  # each of the folders that were named is one person
+        return root == other_root and first.place == second.place
+    if (root, first.place) == (other_root, second.place) and first.entry != second.entry:
+        return False
+    return not {e.lesson for e in work if e.lesson} & {e.lesson for e in more}
+
+
+def _label(
+    root: Path, owner: Owner, namesakes: int, people: Mapping[tuple[Path, Owner], object]
+) -> str:
+    if namesakes == 1:
+        return owner.name
+    if owner.id or owner.entry:
+        return f"{owner.name} ({owner.id or owner.entry})"
+    if not owner.place:
+        return str(root)
+    several = len({each for each, _ in people}) > 1
+    return "/".join((*([str(root)] if several else []), *owner.place[1:], owner.name))
+
+
+def _submission(
+    owner: Owner, learner: str, theirs: list[Entry], only: Sequence[Lesson]
+) -> Submission:
+    if only:
+        theirs = [entry for entry in theirs if entry.lesson in (None, *only)]
+    paths = {
+        kind: sorted(e.path for e in each)
+        for kind, each in grouped(theirs, lambda e: e.kind).items()
+    }
+    return Submission(
+        learner,
+        tuple(paths.get(Kind.NOTEBOOK, ())),
+        tuple(paths.get(Kind.PROJECT, ())),
+        owner.id,
+        tuple(_notes(owner, theirs)),
+        {entry.path: entry for entry in theirs},
+    )
+
+
+def _notes(owner: Owner, theirs: list[Entry]) -> Iterator[str]:
+    signed = (signature(part) for entry in theirs for part in entry.parts)
+    if any(each and each.late for each in signed):
+        yield "the platform marks this hand-in as late."
+    clues = (clue(entry, len(owner.place) + 1) for entry in theirs if entry.lesson)
+    if len(names := sorted({each.name for each in clues if each.sure})) > 1 and not owner.id:
+        yield f"the work under {' and '.join(names)} was taken as one person's."
+
+
+def _scratch() -> Path:
+    folder = tempfile.mkdtemp(prefix="hand-ins-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)

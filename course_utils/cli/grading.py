@@ -1,13 +1,18 @@
 """The command that grades a class."""
 
+import tempfile
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from course_utils.classroom.terminal import progress_bar, say
+from course_utils.catalog import find_lesson
+from course_utils.classroom.terminal import say
 from course_utils.cli.shared import plain_errors
 from course_utils.errors import CourseError
+
+if TYPE_CHECKING:
+    from course_utils.classroom.marks import Grades
 
 commands = typer.Typer()
 
@@ -17,7 +22,7 @@ commands = typer.Typer()
 def grade(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="Notebooks, projects, or their folders."),
+        typer.Argument(metavar="PATH...", help="Zips, folders, notebooks or projects."),
     ],
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every outcome.")] = None,
     timeout: Annotated[
@@ -26,24 +31,68 @@ def grade(
     jobs: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Notebooks at once: one for each core.")
     ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write a gradebook, and a page for each learner."),
+    ] = None,
+    lesson: Annotated[
+        list[str] | None, typer.Option(metavar="N", help="Only this lesson. It can be repeated.")
+    ] = None,
+    whose: Annotated[
+        str | None,
+        typer.Option(metavar="PATTERN", help='Where the names are, such as "*/{name}", or a name.'),
+    ] = None,
 ) -> None:
     """For instructors: run learners' notebooks and projects, and judge them.
 
     Their code runs with your permissions.
     """
-    from course_utils.classroom import grading, reports
+    from course_utils.classroom import grading, reports, results, spreadsheets
     from course_utils.classroom.submissions import find_submissions
 
     if not timeout > 0:
         raise CourseError(f"--timeout must be more than 0 seconds, not {timeout:g}.")
-    submissions = find_submissions(paths)
-    if csv:
-        reports.require_writable(csv)
-    with progress_bar("Grading", sum(len(each.work) for each in submissions)) as advance:
-        grades = grading.grade(submissions, seconds=timeout, jobs=jobs, on_done=advance)
+    only = [find_lesson(name) for names in lesson or () for name in names.split(",")]
+    csv, out = csv and csv.expanduser(), out and out.expanduser()
+    with tempfile.TemporaryDirectory(prefix="hand-ins-", ignore_cleanup_errors=True) as scratch:
+        remarks: list[str] = []
+        submissions = find_submissions(
+            paths, whose=whose, only=only, scratch=Path(scratch), tell=remarks.append
+        )
+        if out:
+            results.prepare_results(out)
+        if csv:
+            spreadsheets.require_writable(csv)
+        names = ", ".join(submission.learner for submission in submissions)
+        _progress(f"Grading {len(submissions)} learner{'s' * (len(submissions) != 1)}: {names}")
+        grades = grading.grade(submissions, seconds=timeout, jobs=jobs, tell=_progress)
     reports.print_grades(grades)
-    if csv:
-        reports.write_csv(grades.marks, csv)
-        say(f"Wrote {len(grades.marks)} outcomes to {csv}")
+    for remark in remarks:
+        say(remark)
+    _write(grades, csv, out)
     if not grades.marks:
         raise CourseError("No notebook could be graded.")
+    if not csv and not out:
+        say("For a gradebook and a page for each learner, add --out grades to the command.")
+
+
+def _progress(line: str) -> None:
+    say(line, stderr=True)
+
+
+def _write(grades: "Grades", csv: Path | None, out: Path | None) -> None:
+    from course_utils.classroom.inventory import FEEDBACK, GRADEBOOK, OUTCOMES
+    from course_utils.classroom.results import write_results
+    from course_utils.classroom.spreadsheets import write_outcomes
+
+    def may_write(path: Path) -> bool:
+        if path.exists() and not grades.marks:
+            say(f"{path} was left as it is.")
+        return bool(grades.marks) or not path.exists()
+
+    if csv and may_write(csv):
+        write_outcomes(grades, csv)
+        say(f"Wrote {len(grades.marks)} outcomes to {csv}")
+    if out and may_write(out / GRADEBOOK):
+        write_results(grades, out)
+        say(f"Wrote {GRADEBOOK}, {OUTCOMES} and each learner's page in {FEEDBACK}/ to {out}")

@@ -1,0 +1,113 @@
+"""Share out what was handed in among its owners, by where it lies and what it is called."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from course_utils.classroom.inventory import Entry, grouped
+from course_utils.classroom.names import (
+    folder_name,
+    is_layout,
+    name_in_file,
+    names_somebody,
+    signature,
+    whose_pattern,
+)
+from course_utils.classroom.one_or_many import clue, holds_several, unclear
+from course_utils.errors import CourseError
+
+SPREADSHEETS = (".csv", ".xls", ".xlsx", ".ods")
+
+
+@dataclass(frozen=True)
+class Owner:
+    name: str
+    place: tuple[str, ...]  # the folder in which the name was found
+    id: str = ""
+    entry: str = ""
+
+
+Claim = tuple[Owner | None, Sequence[Entry]]  # None for the course's own files, left lying about
+
+
+def claims(entries: Sequence[Entry], *, alone: bool) -> Iterator[Claim]:
+    """Share out what is in one named folder. If it was named `alone`, it may be a class's."""
+    return _divide(entries, 1, alone)
+
+
+def claims_by_pattern(entries: Sequence[Entry], whose: str, start: int) -> Iterator[Claim]:
+    """Share out as `--whose` says, matching each path from its part number `start`."""
+    if not re.search(r"[{}*/]", whose):
+        yield Owner(whose, ()), entries
+        return
+    pattern = whose_pattern(whose)
+
+    def name(entry: Entry) -> str:
+        match = pattern.match("/".join(map(folder_name, entry.parts[start:])))
+        return match["name"].strip() if match else ""
+
+    for found, theirs in grouped(entries, name).items():
+        if found:
+            yield Owner(found, ()), theirs
+        elif worked := [entry for entry in theirs if entry.is_work and not entry.given]:
+            raise CourseError(
+                f"--whose {whose!r} does not match {'/'.join(worked[0].parts[start:])}, so "
+                "nothing was graded: change the pattern, or move that file."
+            )
+
+
+def _divide(entries: Sequence[Entry], depth: int, alone: bool) -> Iterator[Claim]:
+    """`entries` are all that one folder holds, and `depth` parts of their paths lead to it."""
+    place, name = entries[0].parts[: depth - 1], folder_name(entries[0].parts[depth - 1])
+    signed = grouped(entries, lambda entry: _signer(entry, depth - 1))
+    rest = signed.pop(None, [])
+    signers = sum(any(entry.is_work for entry in theirs) for theirs in signed.values())
+    # One such name in `ana/`, among other learners' folders, may only look like a platform's.
+    enough = 1 if alone or not names_somebody(name) else 2
+    if signers >= enough or signature(entries[0].parts[depth - 1]):
+        yield from signed.items()
+        yield from _class(rest, depth, flat=False)
+    elif holds_several(entries, depth, alone):
+        in_folders = any(clue(entry, depth).of_folder for entry in entries if entry.is_work)
+        yield from _class(entries, depth, flat=not in_folders)
+    else:
+        yield Owner(name, place), entries
+
+
+def _class(entries: Sequence[Entry], depth: int, flat: bool) -> Iterator[Claim]:
+    """Share out a folder that is known to hold several people's work."""
+    inner = [entry for entry in entries if len(entry.folders) > depth]
+    folders = grouped(inner, lambda entry: folder_name(entry.parts[depth]))
+    strays = [e for name in list(folders) if is_layout(name) for e in folders.pop(name)]
+    with_work = [name for name in folders if any(entry.is_work for entry in folders[name])]
+    for name, inside in folders.items():
+        yield from _divide(inside, depth + 1, alone=with_work == [name])
+
+    for entry in entries:
+        if len(entry.folders) > depth or entry.parts[-1].lower().endswith(SPREADSHEETS):
+            continue
+        name, sure = name_in_file(entry.parts[-1]) if len(entry.parts) > depth else ("", False)
+        # A module beside the notebooks is a helper, and a notebook on another subject is a scrap.
+        may_be_work = entry.is_work or not entry.parts[-1].lower().endswith((".py", ".ipynb"))
+        if name and (sure or (flat and may_be_work)):
+            yield Owner(name, entry.parts[:depth]), [entry]
+        elif entry.is_work:
+            strays.append(entry)
+    yield from _strays([entry for entry in strays if entry.is_work], depth)
+
+
+def _strays(strays: list[Entry], depth: int) -> Iterator[Claim]:
+    if worked := [entry for entry in strays if entry.lesson and not entry.given]:
+        raise unclear(f"{worked[0]} has been worked in, and is under nobody's name.")
+    if given := [entry for entry in strays if entry.given]:
+        yield None, given
+    if broken := [entry for entry in strays if entry.problem]:
+        parts = broken[0].parts
+        yield Owner(folder_name(parts[depth - 1]), parts[: depth - 1]), broken
+
+
+def _signer(entry: Entry, start: int) -> Owner | None:
+    for depth, part in enumerate(entry.parts[start:], start):
+        if signed := signature(part):
+            return Owner(signed.name, entry.parts[:depth], signed.id, signed.entry)
+    return None
