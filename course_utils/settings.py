@@ -1,6 +1,5 @@
 """Read settings from the environment, then from the nearest `.env`."""
 
-import io
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -8,12 +7,11 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dotenv.parser import parse_stream
-
+from course_utils.env_lines import Entry, parse
 from course_utils.errors import CourseError
+from course_utils.sealing import SEALED, is_sealed
 
 ENVIRONMENT = "the environment"
-SEALED = "MEMORY_COURSE_SEALED"
 MUST_PASS = "MEMORY_COURSE_MUST_PASS"
 TRACING_SWITCHES = (
     "LANGSMITH_TRACING",
@@ -62,27 +60,26 @@ def find_env_file() -> Path | None:
 
 def read_env_file(path: Path) -> dict[str, str]:
     """The settings in a `.env` file, with names in upper case."""
+    entries = read_entries(path)
+    for entry in entries:
+        if entry.fault:
+            raise line_error(entry, path)
+    return {entry.name: entry.value for entry in entries}
+
+
+def read_entries(path: Path) -> list[Entry]:
+    """The lines of a `.env` file, the faulty ones too."""
     try:
         text = path.read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
         raise CourseError(f"{path} cannot be read ({error.strerror}): fix or remove it.") from None
     if "\0" in text:
         raise CourseError(f"{path} is not UTF-8 text: save it again as UTF-8.")
-    values = {}
-    for entry in parse_stream(io.StringIO(text)):
-        if entry.error or (entry.key and entry.value is None):
-            # The line itself stays out of the message, because it may hold a key.
-            source = entry.original.string
-            line = entry.original.line + source[: -len(source.lstrip())].count("\n")
-            raise CourseError(f"Line {line} of {path} is not NAME=value: fix or remove it.")
-        if entry.key and entry.value is not None:
-            values[entry.key.upper()] = entry.value.strip()
-    return values
+    return parse(text)
 
 
-def is_sealed() -> bool:
-    """Whether this process belongs to a build, a validation or a grading run."""
-    return os.environ.get(SEALED) == "1"
+def line_error(entry: Entry, path: Path) -> CourseError:
+    return CourseError(f"Line {entry.line} of {path} {entry.fault}.")
 
 
 def sealed_variables(*, must_pass: bool) -> dict[str, str]:

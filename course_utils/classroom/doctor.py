@@ -4,21 +4,20 @@ Libraries are imported inside the examinations, so that a broken one is a findin
 """
 
 import os
-import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager, suppress
 from importlib import import_module, metadata
 from pathlib import Path
-from typing import Literal
 
 from course_utils.catalog import lessons, material
-from course_utils.errors import CourseError, PlainError
+from course_utils.classroom.findings import Caution, Examination, Finding, findings
+from course_utils.errors import CourseError
+from course_utils.installing import install_command, pins
+from course_utils.pasting import command
 
-REINSTALL = "`python -m pip install PATH`, where PATH is the course's folder or wheel"
 LIBRARIES = (
     "langchain.agents",
     "langgraph.store.sqlite",
@@ -28,70 +27,38 @@ LIBRARIES = (
     "ipywidgets",
     "matplotlib",
 )
-UNTRIED = "`memory-course doctor --call` sends it one request"
+SEARCH_PACKAGES = ("sqlite-vec", "wordllama")
 SAVE_TOOL = {
     "name": "save_city",
     "description": "Save the city where the user lives.",
     "parameters": {"type": "object", "properties": {"city": {"type": "string"}}},
 }
-SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
-SECRET_TEXT = re.compile(r"(?<=://)\S+(?=@)|\bsk-[\w-]+")
 
 
-class Caution(Exception):
-    """Worth knowing, though the lessons will probably run."""
+def examine(*, call: bool = False, workspace: Path | None = None) -> Iterator[Finding]:
+    """Examine from the workspace's lessons, or else from here.
 
-
-@dataclass(frozen=True)
-class Finding:
-    subject: str
-    level: Literal["ok", "warning", "problem"]
-    message: str
-
-
-def examine(*, call: bool = False) -> Iterator[Finding]:
-    """With `call`, each real model that is selected gets one request."""
-    examinations: dict[str, Callable[[], str]] = {
+    With `call`, each real model that is selected gets one request.
+    """
+    here = Path.cwd()
+    examinations: dict[str, Examination] = {
         "Python": python,
+        "Workspace": lambda: str(workspace or f"none yet: `{command('start')}` makes one"),
         "Versions": versions,
+        "Your files": lambda: own_files(workspace),
         "Libraries": libraries,
         "Lessons": notebooks,
-        "Kernel": kernel,
-        "Settings": env_file,
+        "Kernel": lambda: kernel(workspace),
+        "Settings": lambda: settings(workspace, here),
         "Tracing": tracing,
         "Vector search": vector_search,
-        "Chat model": lambda: chat_model(call),
-        "Embeddings": lambda: embeddings(call),
+        "Chat model": lambda: chat_model(call, workspace),
+        "Embeddings": lambda: embeddings(call, workspace),
     }
     for subject, examination in examinations.items():
-        yield _finding(subject, examination)
-
-
-def _finding(subject: str, examination: Callable[[], str]) -> Finding:
-    try:
-        return Finding(subject, "ok", _redacted(examination()))
-    except Caution as caution:
-        return Finding(subject, "warning", _redacted(str(caution)))
-    except PlainError as error:
-        return Finding(subject, "problem", _redacted(str(error)))
-    except Exception as error:
-        cause = _redacted(f"{type(error).__name__}: {error}")
-        cure = "Mend what is reported above, or install the course again in a new environment."
-        return Finding(subject, "problem", f"{cause}. {cure}")
-
-
-def _redacted(text: str) -> str:
-    """Libraries quote keys in their errors, and people paste this report when they ask for help."""
-    settings = list(os.environ.items())
-    with suppress(Exception):  # `env_file` reports why
-        from course_utils.settings import find_env_file, read_env_file
-
-        if path := find_env_file():
-            settings += read_env_file(path).items()
-    for name, value in settings:
-        if SECRET_NAME.search(name) and len(value.strip()) >= 8:  # shorter ones match plain words
-            text = text.replace(value.strip(), "***")
-    return SECRET_TEXT.sub("***", text)
+        with chdir(workspace / "lessons" if workspace else here):
+            found = list(findings(subject, examination))
+        yield from found
 
 
 def python() -> str:
@@ -99,21 +66,37 @@ def python() -> str:
 
 
 def versions() -> str:
-    from packaging.requirements import Requirement
-
-    declared = map(Requirement, metadata.requires("agent-memory-course") or ())
-    pins = [pin for pin in declared if not pin.marker or pin.marker.evaluate({"extra": ""})]
-    drifted = []
-    for pin in pins:
+    missing, drifted = [], {}
+    for pin in pins():
         try:
             found = metadata.version(pin.name)
         except metadata.PackageNotFoundError:
-            raise CourseError(f"{pin.name} is not installed: run {REINSTALL}.") from None
+            missing.append(pin)
+            continue
         if not pin.specifier.contains(found, prereleases=True):
-            drifted.append(f"{pin.name} is {found}, not {str(pin.specifier).lstrip('=')}")
-    if drifted:
-        raise Caution(f"{'; '.join(drifted)}. For the tested versions, run {REINSTALL}.")
-    return f"all {len(pins)} packages are the tested ones"
+            drifted[pin] = f"{pin.name} is {found}, not {str(pin.specifier).lstrip('=')}"
+    if not missing and not drifted:
+        return f"all {len(pins())} packages are the tested ones"
+    faults = "; ".join([*(f"{pin.name} is not installed" for pin in missing), *drifted.values()])
+    cure = f"For the tested versions, run `{install_command(*missing, *drifted)}`."
+    raise (CourseError if missing else Caution)(f"{faults}. {cure}")
+
+
+def own_files(workspace: Path | None) -> Iterator[str | CourseError]:
+    from course_utils.classroom.shadows import shadows
+
+    if workspace:
+        folders = [workspace / "lessons", workspace / "solutions"]
+    else:
+        folders = [Path.cwd()] if any(Path.cwd().glob("*.ipynb")) else []
+    hiding = [each for folder in folders if folder.is_dir() for each in shadows(folder)]
+    for path, module in hiding:
+        yield CourseError(
+            f"{path} hides the library {module} from the lessons: rename it, "
+            f"say to my_{path.name}, and restart the kernel."
+        )
+    if not hiding:
+        yield "none hides a library"
 
 
 def libraries() -> str:
@@ -124,11 +107,13 @@ def libraries() -> str:
 
 def notebooks() -> str:
     if not lessons():
-        raise CourseError(f"There are no lessons in {material()}: run {REINSTALL}.")
+        raise CourseError(
+            f"There are no lessons in {material()}: get a fresh copy of the course and install it."
+        )
     return f"{len(lessons())} in {material()}"
 
 
-def kernel() -> str:
+def kernel(workspace: Path | None = None) -> str:
     from jupyter_client.kernelspec import KernelSpecManager
 
     spec = KernelSpecManager().get_kernel_spec("python3")
@@ -139,22 +124,37 @@ def kernel() -> str:
     if not own and folder != Path(sys.executable).parent.resolve():
         raise Caution(
             f"Jupyter's python3 kernel ({spec.resource_dir}) runs {program}, which may not have "
-            "the course. Open the lessons with `memory-course start`, or choose the kernel "
-            f"{sys.executable} in your editor."
+            f"the course. Open the lessons with `{_command('start', workspace)}`, or choose the "
+            f"kernel {sys.executable} in your editor."
         )
     return "Jupyter's python3 kernel is this Python. In another editor, choose it as the kernel"
 
 
+def settings(workspace: Path | None, typed_in: Path) -> Iterator[str | Exception]:
+    from course_utils.classroom import unread_settings
+    from course_utils.classroom.setting_values import bad_values
+    from course_utils.settings import find_env_file, line_error, read_entries
+
+    path, home = find_env_file(), workspace or typed_in
+    entries = read_entries(path) if path else []
+    if path and (faults := [line_error(entry, path) for entry in entries if entry.fault]):
+        yield from faults
+    else:
+        yield env_file()
+        yield from bad_values()
+    if path:
+        yield from map(Caution, unread_settings.overridden(entries, path))
+    yield from map(Caution, unread_settings.misspelt(entries, path))
+    nearby = (home, home / "solutions", home / "docs", home.parent, typed_in, material())
+    yield from map(Caution, unread_settings.unread_files(path, home, nearby))
+
+
 def env_file() -> str:
-    from course_utils.settings import find_env_file, read_env_file
+    from course_utils.settings import find_env_file
 
     if path := find_env_file():
-        read_env_file(path)
         return f"from the environment, then {path}"
-    for misnamed in (".env.txt", "env", "env.txt"):
-        if Path(misnamed).is_file():
-            raise Caution(f"{misnamed} is not read: if it holds your settings, rename it to .env.")
-    return "no .env here or above, and none is needed"
+    return f"no .env in {Path.cwd()} or above, and none is needed"
 
 
 def tracing() -> str:
@@ -187,11 +187,12 @@ def vector_search() -> str:
             store.put(("doctor",), text, {"text": text})
         found = [hit.key for hit in store.search(("doctor",), query="dog", limit=1)]
     if found != ["Owns a puppy"]:
-        raise CourseError(f"A search for 'dog' found {found}, not the puppy: run {REINSTALL}.")
+        cure = install_command(*(pin for pin in pins() if pin.name in SEARCH_PACKAGES), again=True)
+        raise CourseError(f"A search for 'dog' found {found}, not the puppy: run `{cure}`.")
     return "SQLite and the bundled embeddings find a memory by its meaning"
 
 
-def chat_model(call: bool) -> str:
+def chat_model(call: bool, workspace: Path | None = None) -> str:
     from course_utils.live.providers import split_choice
     from course_utils.models.choice import get_chat_model
     from course_utils.settings import setting
@@ -200,15 +201,17 @@ def chat_model(call: bool) -> str:
     if provider == "local":
         from course_utils.local.status import describe
 
-        state = describe(source)  # first, so that `call` never starts a download
+        with _naming_its_line("COURSE_MODEL"):
+            state = describe(source)  # first, so that `call` never starts a download
         if not call:
-            return f"{state}; {UNTRIED}"
-    model = get_chat_model()
+            return f"{state}; {_untried(workspace)}"
+    with _naming_its_line("COURSE_MODEL"):
+        model = get_chat_model()
     if provider == "offline":
         return f"offline ({type(model).__name__})"
     label = (model.metadata or {})["course_model"]
     if not call:
-        return f"{label}; {UNTRIED}"
+        return f"{label}; {_untried(workspace)}"
     # With a tool, because that is where providers differ, and most lessons need one.
     if not model.bind_tools([SAVE_TOOL]).invoke("I live in Oslo. Save my city.").tool_calls:
         raise Caution(
@@ -218,13 +221,33 @@ def chat_model(call: bool) -> str:
     return f"{label} answered, and called a tool"
 
 
-def embeddings(call: bool) -> str:
+def embeddings(call: bool, workspace: Path | None = None) -> str:
     from course_utils.embeddings.choice import LOCAL, get_embeddings
     from course_utils.settings import setting
 
-    choice, model = setting("COURSE_EMBEDDINGS") or "bundled", get_embeddings()
+    choice = setting("COURSE_EMBEDDINGS") or "bundled"
+    with _naming_its_line("COURSE_EMBEDDINGS"):
+        model = get_embeddings()
     if choice.lower() in LOCAL:
         return f"{choice} ({type(model).__name__})"
     if not call:
-        return f"{choice}; {UNTRIED}"
+        return f"{choice}; {_untried(workspace)}"
     return f"{choice} answered with {len(model.embed_query('Hello'))} dimensions"
+
+
+@contextmanager
+def _naming_its_line(name: str) -> Iterator[None]:
+    from course_utils.classroom.setting_values import where_set
+
+    try:
+        yield
+    except CourseError as error:
+        raise CourseError(f"{error} {where_set(name)}") from None
+
+
+def _untried(workspace: Path | None) -> str:
+    return f"`{_command('doctor', workspace, '--call')}` sends it one request"
+
+
+def _command(name: str, workspace: Path | None, *options: str) -> str:
+    return command(name, *([workspace] if workspace else []), *options)

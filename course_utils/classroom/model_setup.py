@@ -11,6 +11,7 @@ from course_utils.local.env_file import write_setting
 from course_utils.local.extra import require_extra
 from course_utils.local.limits import chosen_limits
 from course_utils.local.source import folder_of_setting, parse_source
+from course_utils.pasting import NAME, shell_line, unset
 from course_utils.settings import find_env_file, read_env_file, setting
 
 SETTING = "COURSE_MODEL"
@@ -37,13 +38,15 @@ def select(typed: str | None, workspace: Path) -> None:
     replaced = f", in place of {before}" if before and before != value else ""
     say(f"{SETTING}={value} is in {env_file}{replaced}")
     if (exported := os.environ.get(SETTING, "").strip()) and exported != value:
-        say(f"Your shell's {SETTING}={exported} comes first: unset it.", style="yellow")
+        cure = f"run `{unset(SETTING)}`, and start JupyterLab again"
+        say(f"Your shell's {SETTING}={exported} comes first: {cure}.", style="yellow")
     say("In an open notebook, run the cell with get_chat_model() again.")
 
 
-def copy_to(typed: str | None, folder: Path) -> None:
-    from_path = _file(typed)
-    target = folder.expanduser().absolute() / from_path.name
+def copy_to(typed: str | None, folder: Path, here: Path) -> None:
+    """Relative paths start from `here`, where they were typed."""
+    from_path = _file(typed, here)
+    target = here / folder.expanduser() / from_path.name
     draft = target.with_name(f"{target.name}.part")
     say(f"Copying to {target}")
     try:
@@ -56,24 +59,27 @@ def copy_to(typed: str | None, folder: Path) -> None:
         raise CourseError(
             f"{target} cannot be written ({error.strerror}): fix that, or name another folder."
         ) from None
-    say(f'Each learner copies it to their own disk and runs: memory-course model "{target.name}"')
+    # For other machines, so it holds no path of this one.
+    line = shell_line(NAME, "model", target.name)
+    say("Each learner copies it into the course's folder, and there runs:")
+    say(f"  uv run --extra local {line}\nor, in an activated environment:\n  {line}")
 
 
-def serve(typed: str | None, port: int) -> None:
-    limits, path = chosen_limits(), _file(typed)
+def serve(typed: str | None, port: int, here: Path) -> None:
+    limits, path = chosen_limits(), _file(typed, here)
 
     from course_utils.local.serving import serve_class
 
     serve_class(path, limits, port, say)
 
 
-def _file(typed: str | None) -> Path:
+def _file(typed: str | None, here: Path) -> Path:
     require_extra()
 
     from course_utils.local.shelf import model_file
     from course_utils.local.weights import inspect_weights
 
-    text = _source(typed, Path.cwd())
+    text = _source(typed, here)
     path = model_file(parse_source(text, folder_of_setting(SETTING)))
     inspect_weights(path)
     return path

@@ -10,6 +10,7 @@ from course_utils.evaluation.designs import DESIGNS
 from course_utils.evaluation.interview import interview
 from course_utils.evaluation.personas import SHORT_SCRIPT
 from course_utils.evaluation.scoring import Share, score
+from course_utils.local.status import model_command
 from course_utils.models.choice import get_chat_model, is_paid, is_real
 from course_utils.views.model_names import name_of
 
@@ -30,7 +31,7 @@ def try_model(agreed: Callable[[], bool]) -> None:
     """`agreed` is asked before any call that may cost money."""
     if not is_real():
         raise CourseError(
-            "No real model is selected: run `memory-course model`, or set COURSE_MODEL in .env."
+            f"No real model is selected: run `{model_command()}`, or set COURSE_MODEL in .env."
         )
     model = get_chat_model()
     has_tools = (model.profile or {}).get("tool_calling", True)

@@ -8,6 +8,7 @@ import typer
 from course_utils.classroom.terminal import say
 from course_utils.cli.shared import plain_errors
 from course_utils.errors import CourseError
+from course_utils.pasting import command, in_folder
 
 commands = typer.Typer()
 
@@ -29,7 +30,8 @@ def build(
     if not paths:
         say("The notebooks match their sources.")
     elif check:
-        raise CourseError("Run `memory-course build` to bring them up to date.")
+        line = in_folder(Path.cwd(), command("build", *only or ()))
+        raise CourseError(f"Run `{line}` to bring them up to date.")
 
 
 @commands.command()

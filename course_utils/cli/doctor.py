@@ -1,16 +1,22 @@
 """The command that examines an installation."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from course_utils.classroom import workspace
 from course_utils.classroom.terminal import say
+from course_utils.cli.shared import Workspace, plain_errors
+from course_utils.errors import CourseError
 
 commands = typer.Typer()
 
 
 @commands.command()
+@plain_errors()
 def doctor(
+    folder: Workspace = None,
     call: Annotated[
         bool, typer.Option("--call", help="Send one request to each real model. It may cost money.")
     ] = False,
@@ -20,8 +26,18 @@ def doctor(
 
     styles = {"ok": None, "warning": "yellow", "problem": "red"}
     levels = set()
-    for finding in examine(call=call):
+    for finding in examine(call=call, workspace=_workspace(folder)):
         levels.add(finding.level)
         say(f"{finding.level:<8}{finding.subject}: {finding.message}", style=styles[finding.level])
     if "problem" in levels:
         raise typer.Exit(1)
+
+
+def _workspace(folder: Path | None) -> Path | None:
+    """An installation can be examined before there is one, but one that is named must exist."""
+    try:
+        return workspace.find(folder)
+    except CourseError:
+        if folder:
+            raise
+        return None

@@ -27,7 +27,9 @@ def model(
     from course_utils.classroom import model_setup
 
     if copy_to:
-        model_setup.copy_to(name, copy_to)
+        here = Path.cwd()
+        with beside_the_lessons(folder):
+            model_setup.copy_to(name, copy_to, here)
     else:
         model_setup.select(name, workspace.find(folder))
 
@@ -54,4 +56,6 @@ def serve_model(
     """For instructors: serve one local model to every learner on a hub."""
     from course_utils.classroom import model_setup
 
-    model_setup.serve(name, port)
+    here = Path.cwd()
+    with beside_the_lessons(None):
+        model_setup.serve(name, port, here)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from langchain_core.embeddings import Embeddings
 
 from course_utils.errors import CourseError
+from course_utils.installing import missing_extra
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 LONG = 500  # characters
@@ -35,10 +36,7 @@ def _model() -> Any:
         from fastembed import TextEmbedding
         from fastembed.common.model_description import ModelSource, PoolingType
     except ImportError:
-        raise CourseError(
-            "COURSE_EMBEDDINGS=minilm needs an extra: in the course's folder run "
-            '`uv sync --extra minilm` or `pip install ".[minilm]"`.'
-        ) from None
+        raise missing_extra("COURSE_EMBEDDINGS=minilm", "minilm") from None
     if all(known["model"] != MODEL for known in TextEmbedding.list_supported_models()):
         TextEmbedding.add_custom_model(
             model=MODEL,

@@ -12,6 +12,7 @@ import numpy as np
 from langchain_core.embeddings import Embeddings
 
 from course_utils.errors import CourseError
+from course_utils.installing import missing_extra
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -59,10 +60,7 @@ def _model() -> tuple["Tokenizer", "Bert"]:
 
         vocabulary, weights = _files()
     except ImportError:
-        raise CourseError(
-            f"{SETTING} needs an extra: in the course's folder run "
-            '`uv sync --extra multilingual` or `pip install ".[multilingual]"`.'
-        ) from None
+        raise missing_extra(SETTING, "multilingual") from None
     try:
         tokenizer, bert = Tokenizer.from_file(str(vocabulary)), Bert(weights, layers=12, heads=12)
     except Exception as error:  # tokenizers raises nothing narrower

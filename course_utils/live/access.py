@@ -14,6 +14,7 @@ from course_utils.settings import ENVIRONMENT, Source, sources
 
 NO_KEY = "none"  # left with no key, the client libraries take the environment's
 OLLAMA_PORT = 11434
+OLLAMA_URL = f"http://127.0.0.1:{OLLAMA_PORT}"
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,12 @@ def openai_access() -> Access:
 
 
 def ollama_access() -> Access:
-    default = f"http://127.0.0.1:{OLLAMA_PORT}"
     return _access(
-        _Provider("OLLAMA_API_KEY", ("OLLAMA_HOST",), default, "ollama.com", _ollama_url)
+        _Provider("OLLAMA_API_KEY", ("OLLAMA_HOST",), OLLAMA_URL, "ollama.com", ollama_url)
     )
 
 
-def _ollama_url(host: str) -> str:
+def ollama_url(host: str) -> str:
     """Ollama lets a host go without its scheme, its name or its port."""
     if "://" in host:
         return host
@@ -88,12 +88,7 @@ def _access(provider: _Provider) -> Access:
             url, place = provider.complete(source.values[name]), source.place
             url_setting = f"{name} in {place}"
             break
-    if not addresses.is_valid(url):
-        # The value stays out of the message, because it may hold a password.
-        raise CourseError(
-            f"{url_setting} is not an address: write it as https://HOST/PATH or "
-            "http://HOST:PORT/PATH."
-        )
+    require_address(url, url_setting)
 
     meant = [source for source in places if provider.is_for(source, url)]
     ambient = any(source.place == ENVIRONMENT for source in meant)
@@ -104,6 +99,18 @@ def _access(provider: _Provider) -> Access:
     if holder := next((source for source in meant if provider.key_name in source.values), None):
         key, place = holder.values[provider.key_name], holder.place
     key_setting = f"{provider.key_name} in {place}"
-    if not (key.isascii() and key.isprintable()):
-        raise CourseError(f"{key_setting} holds a character that no key has: paste it again.")
+    require_key(key, key_setting)
     return Access(url, key, ambient, url_setting, key_setting)
+
+
+def require_address(url: str, setting: str) -> None:
+    if not addresses.is_valid(url):
+        # The value stays out of the message, because it may hold a password.
+        raise CourseError(
+            f"{setting} is not an address: write it as https://HOST/PATH or http://HOST:PORT/PATH."
+        )
+
+
+def require_key(key: str, setting: str) -> None:
+    if not (key.isascii() and key.isprintable()):
+        raise CourseError(f"{setting} holds a character that no key has: paste it again.")

@@ -15,7 +15,7 @@ from pydantic import Field, ValidationError
 
 from course_utils.errors import CourseError, ProviderError
 from course_utils.live import addresses
-from course_utils.live.access import NO_KEY, Access, ollama_access
+from course_utils.live.access import NO_KEY, OLLAMA_URL, Access, ollama_access
 from course_utils.live.failures import Endpoint, endpoint_at, explained
 from course_utils.live.guard import Guarded
 from course_utils.live.options import (
@@ -24,6 +24,7 @@ from course_utils.live.options import (
     structured_output_method,
     time_limit,
 )
+from course_utils.pasting import shell_line, with_variable
 
 PROBE_SECONDS = 3
 CONTEXT_TOKENS = 8192  # Ollama's usual 4096 is about the size of lesson 11's request alone
@@ -111,10 +112,11 @@ def _connection(model: str, setting: str) -> dict[str, Any]:
     """The arguments that reach the model, once Ollama is known to have it."""
     access = ollama_access()
     cures = {
-        "stopped": f"start it with `ollama serve`, or correct {access.url_setting}",
-        "model": f"run `ollama pull {model}`, or correct its name in {setting}",
+        "stopped": f"start it with `{_command(access, 'serve')}`, or correct {access.url_setting}",
+        "model": f"run `{_command(access, 'pull', model)}`, or correct its name in {setting}",
         "path": f"correct {access.url_setting}, which has no /v1 at its end",
-        "key": f"run `ollama signin`, or put this server's key in {access.key_setting}",
+        "key": f"run `{_command(access, 'signin')}`, or put this server's key in "
+        f"{access.key_setting}",
     }
     if setting == "COURSE_MODEL":
         cures["too long"] = (
@@ -141,6 +143,12 @@ def _connection(model: str, setting: str) -> dict[str, Any]:
         "async_client_kwargs": {"limits": httpx.Limits(max_keepalive_connections=0)},
         "endpoint": endpoint,
     }
+
+
+def _command(access: Access, *words: str) -> str:
+    """Ollama's own command does not read `.env`, so it is told an address that is not its usual."""
+    line, url = shell_line("ollama", *words), addresses.shown(access.url)
+    return line if url == OLLAMA_URL else with_variable("OLLAMA_HOST", url, line)
 
 
 def _client_arguments(access: Access) -> dict[str, Any]:

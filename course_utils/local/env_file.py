@@ -3,20 +3,21 @@
 python-dotenv's `set_key` misses a name in lower case or after a byte-order mark.
 """
 
-import io
 import os
 import re
 import shutil
 from pathlib import Path
 
-from dotenv.parser import parse_stream
-
+from course_utils.env_lines import LINE_END, parse
 from course_utils.errors import CourseError
+from course_utils.settings import read_env_file
 
 MARK = "\ufeff"
 
 
 def write_setting(path: Path, name: str, value: str) -> None:
+    if path.is_file():
+        read_env_file(path)  # a line added to a faulty file would not be read
     path = path.resolve()  # a link stays a link
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
@@ -37,20 +38,19 @@ def write_setting(path: Path, name: str, value: str) -> None:
 
 
 def _with_setting(text: str, name: str, value: str) -> str:
-    parts, found = [MARK] if text.startswith(MARK) else [], False
-    for entry in parse_stream(io.StringIO(text.removeprefix(MARK), newline="")):
-        part = entry.original.string
-        if (entry.key or "").upper() == name:
-            part, found = part.replace(part.strip(), _line(name, value), 1), True
-        parts.append(part)
-    if found:
-        return "".join(parts)
+    mark, body = MARK if text.startswith(MARK) else "", text.removeprefix(MARK)
+    lines = re.split(f"({LINE_END.pattern})", body)  # each line, and then its ending
+    if old := [entry for entry in parse(body) if entry.name == name]:
+        for entry in reversed(old):
+            lines[2 * entry.line - 2 : 2 * entry.last_line - 1] = [_line(name, value)]
+        return mark + "".join(lines)
     end = "\r\n" if "\r\n" in text else "\n"
-    gap = end if text.removeprefix(MARK) and not text.endswith("\n") else ""
-    return f"{text}{gap}{_line(name, value)}{end}"
+    return f"{text}{end if lines[-1] else ''}{_line(name, value)}{end}"
 
 
 def _line(name: str, value: str) -> str:
-    if re.search(r"\s#", value):  # this would start a comment
-        value = "'" + re.sub(r"([\\'])", r"\\\1", value) + "'"
-    return f"{name}={value}"
+    """With quotes only if it would not be read back without them."""
+    plain = f"{name}={value}"
+    if [(entry.value, entry.fault) for entry in parse(plain)] == [(value, "")]:
+        return plain
+    return f"{name}='" + re.sub(r"([\\'])", r"\\\1", value) + "'"

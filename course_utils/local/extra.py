@@ -2,14 +2,11 @@
 
 from importlib.util import find_spec
 
-from course_utils.errors import CourseError
+from course_utils.installing import missing_extra
 
 PACKAGES = ("filelock", "gguf", "huggingface_hub", "platformdirs", "tqdm", "xllamacpp")
 
 
 def require_extra() -> None:
     if not all(map(find_spec, PACKAGES)):
-        raise CourseError(
-            "A local model needs an extra: in the course's folder run "
-            '`uv sync --extra local` or `pip install ".[local]"`.'
-        )
+        raise missing_extra("A local model", "local")

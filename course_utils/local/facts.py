@@ -8,7 +8,7 @@ from course_utils.errors import CourseError
 from course_utils.local.source import SERVER_SETTING, Server
 
 SECONDS = 30
-ASK_INSTRUCTOR = "ask your instructor whether `memory-course serve-model` is running"
+ASK_INSTRUCTOR = "ask your instructor whether their serve-model command is running"
 
 
 @dataclass(frozen=True)

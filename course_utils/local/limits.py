@@ -23,11 +23,16 @@ class Limits:
 
 
 def chosen_limits() -> Limits:
+    return Limits(chosen_threads(), chosen_context())
+
+
+def chosen_threads() -> int:
     cores = usable_cores()
-    return Limits(
-        threads=min(cores, _number("COURSE_LOCAL_THREADS", default=cores, least=1)),
-        context=_number("COURSE_LOCAL_CONTEXT", default=CONTEXT_TOKENS, least=2 * REPLY_TOKENS),
-    )
+    return min(cores, _number("COURSE_LOCAL_THREADS", default=cores, least=1))
+
+
+def chosen_context() -> int:
+    return _number("COURSE_LOCAL_CONTEXT", default=CONTEXT_TOKENS, least=2 * REPLY_TOKENS)
 
 
 def usable_cores() -> int:

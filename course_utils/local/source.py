@@ -38,14 +38,18 @@ DEFAULT = HubModel("ibm-granite/granite-4.0-micro-GGUF", "granite-4.0-micro-Q4_K
 def selected_source(text: str) -> Path | HubModel | Server:
     """Where a class has a server, plain `local` is that server and downloads nothing."""
     if not text.strip() and (address := setting(SERVER_SETTING)):
-        if found := re.fullmatch(r"(https?://)([\w-]+)@([\w.-]+(?::\d+)?)/?", address, re.ASCII):
-            return Server(found[1] + found[3], key=found[2])
-        # The value stays out of the message, because it holds a key.
-        raise CourseError(
-            f"{SERVER_SETTING} is not of the form http://KEY@127.0.0.1:PORT: "
-            "copy the line that `memory-course serve-model` prints."
-        )
+        return class_server(address)
     return parse_source(text, folder_of_setting("COURSE_MODEL"))
+
+
+def class_server(address: str) -> Server:
+    if found := re.fullmatch(r"(https?://)([\w-]+)@([\w.-]+(?::\d+)?)/?", address, re.ASCII):
+        return Server(found[1] + found[3], key=found[2])
+    # The value stays out of the message, because it holds a key.
+    raise CourseError(
+        f"{SERVER_SETTING} is not of the form http://KEY@127.0.0.1:PORT: "
+        "copy the line that your instructor's serve-model command prints."
+    )
 
 
 def folder_of_setting(name: str) -> Path:

@@ -1,10 +1,19 @@
 """Describe the local model's state, without loading or downloading it."""
 
+from pathlib import Path
+
 from course_utils.errors import CourseError
 from course_utils.local.extra import require_extra
 from course_utils.local.facts import ask_about
 from course_utils.local.limits import chosen_limits, in_bytes
 from course_utils.local.source import HubModel, Server, selected_source
+from course_utils.pasting import command
+
+
+def model_command() -> str:
+    """The `model` command, for the workspace whose lessons are in the working folder."""
+    here = Path.cwd()
+    return command("model", *(("--workspace", here.parent) if here.name == "lessons" else ()))
 
 
 def describe(source: str) -> str:
@@ -21,7 +30,7 @@ def describe(source: str) -> str:
     limits = chosen_limits()
     if isinstance(chosen, HubModel):
         if not (path := shelf_for(chosen).find(chosen)):
-            raise CourseError(f"{chosen.repo} is not downloaded yet: run `memory-course model`.")
+            raise CourseError(f"{chosen.repo} is not downloaded yet: run `{model_command()}`.")
         chosen = path
     if meeting_for(chosen).has_server():
         return f"{chosen} is loaded"

@@ -13,6 +13,7 @@ from typing import Any
 from gguf import GGML_QUANT_SIZES, GGUF_DEFAULT_ALIGNMENT, GGUFValueType
 
 from course_utils.errors import CourseError
+from course_utils.pasting import shell_line
 
 NUMBERS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
 WORKING_BYTES = 300_000_000  # the server itself and its buffers
@@ -63,7 +64,8 @@ def _read(path: Path) -> tuple[dict[str, Any], int]:
 
 def _require_gguf(path: Path, start: bytes) -> None:
     if start.startswith(b"version https://git-lfs"):
-        raise CourseError(f"{path} is a Git LFS pointer, not the model: run `git lfs pull` there.")
+        pull = shell_line("git", "-C", path.parent, "lfs", "pull")
+        raise CourseError(f"{path} is a Git LFS pointer, not the model: run `{pull}`.")
     if not start.startswith(b"GGUF"):
         raise CourseError(f"{path} is not a model in GGUF format: use a model's .gguf file.")
 

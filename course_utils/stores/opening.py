@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Any
+from typing import Any, Literal
 
 from langgraph.store.base import BaseStore
 from langgraph.store.memory import InMemoryStore
 
 from course_utils.errors import CourseError
+from course_utils.installing import missing_extra
 from course_utils.stores.indexing import complete_index
 
 FORMS = "memory://, sqlite:///PATH, postgresql://USER:PASSWORD@HOST/DATABASE or redis://HOST"
+SERVERS = {"postgres": ("postgresql", "postgres"), "redis": ("redis", "rediss")}
 
 
 @contextmanager
@@ -22,6 +24,23 @@ def open_store(url: str, *, index: Mapping[str, Any] | None = None) -> Iterator[
     """
     with _opener(url, index) as store:
         yield store
+
+
+def check_server_url(url: str, kind: Literal["postgres", "redis"]) -> None:
+    """Raise what opening this kind of store would, short of connecting to it."""
+    scheme, _, rest = url.partition("://")
+    if scheme not in SERVERS[kind] or not rest:
+        raise CourseError(f"A {kind.title()} URL starts with {SERVERS[kind][0]}:// and a host.")
+    url = _server_url(scheme, rest)
+    with _needs_extra(kind):
+        if kind == "postgres":
+            from course_utils.stores.postgres import connection_options
+
+            connection_options(url)
+        else:
+            from course_utils.stores.redis import client_for
+
+            client_for(url).close()
 
 
 def _opener(url: str, index: Mapping[str, Any] | None) -> AbstractContextManager[BaseStore]:
@@ -43,12 +62,12 @@ def _opener(url: str, index: Mapping[str, Any] | None) -> AbstractContextManager
         from course_utils.stores.sqlite import open_sqlite
 
         return open_sqlite(rest[1:], complete_index(index))
-    if scheme in ("postgresql", "postgres"):
+    if scheme in SERVERS["postgres"]:
         with _needs_extra("postgres"):
             from course_utils.stores.postgres import open_postgres
 
         return open_postgres(_server_url(scheme, rest), complete_index(index))
-    if scheme in ("redis", "rediss"):
+    if scheme in SERVERS["redis"]:
         with _needs_extra("redis"):
             from course_utils.stores.redis import open_redis
 
@@ -71,7 +90,4 @@ def _needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ImportError:
-        raise CourseError(
-            f"A {extra.title()} store needs the {extra} extra: in the course's folder run "
-            f'`uv sync --extra {extra}` or `pip install ".[{extra}]"`.'
-        ) from None
+        raise missing_extra(f"A {extra.title()} store", extra) from None

@@ -33,15 +33,19 @@ DOWN = (
 )
 
 
-@contextmanager
-def open_postgres(url: str, index: Any) -> Iterator[PostgresStore]:
+def connection_options(url: str) -> dict[str, Any]:
     try:
-        options: dict[str, Any] = {"connect_timeout": CONNECT_SECONDS, **conninfo_to_dict(url)}
+        return {"connect_timeout": CONNECT_SECONDS, **conninfo_to_dict(url)}
     except (psycopg.Error, ValueError):
         raise CourseError(
             "The Postgres URL cannot be read: write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
             "with %25 for a % in the password."
         ) from None
+
+
+@contextmanager
+def open_postgres(url: str, index: Any) -> Iterator[PostgresStore]:
+    options = connection_options(url)
     # A pool keeps retrying in the background, so a plain connection goes first and fails fast.
     with _connect(options) as connection:
         index = _set_up(connection, index)

@@ -32,7 +32,7 @@ class _Client(redis.Redis):
 
 @contextmanager
 def open_redis(url: str, index: Any) -> Iterator[RedisStore]:
-    with _client_for(url) as client:
+    with client_for(url) as client:
         with _explained():
             if VECTORS in _search_indexes(client):
                 _require_same_embedder(client, index)
@@ -41,7 +41,7 @@ def open_redis(url: str, index: Any) -> Iterator[RedisStore]:
         yield store
 
 
-def _client_for(url: str) -> redis.Redis:
+def client_for(url: str) -> redis.Redis:
     try:
         client = _Client.from_url(
             url, socket_connect_timeout=ANSWER_SECONDS, socket_timeout=ANSWER_SECONDS

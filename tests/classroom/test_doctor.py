@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from course_utils.classroom import doctor
 from course_utils.cli import app
+from course_utils.pasting import command
 from tests.support.providers import KEY, selected
 
 
@@ -31,7 +32,7 @@ def test_a_kernel_of_another_python(tmp_path, monkeypatch):
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "other"))
     found = finding("Kernel")
     assert found.level == "warning"
-    assert "/another/bin/python" in found.message and "memory-course start" in found.message
+    assert "/another/bin/python" in found.message and command("start") in found.message
 
 
 @pytest.mark.parametrize(
@@ -45,7 +46,7 @@ def test_drifted_and_missing_packages(monkeypatch, pin, level, words):
     monkeypatch.setattr(metadata, "requires", lambda name: [pin, "other==1; extra == 'redis'"])
     found = finding("Versions")
     assert found.level == level
-    assert words in found.message and "pip install" in found.message
+    assert words in found.message and f"{pin}`" in found.message
 
 
 def test_an_env_file_that_cannot_be_read():
@@ -56,7 +57,7 @@ def test_an_env_file_that_cannot_be_read():
 
 def test_an_env_file_that_notepad_named():
     Path(".env.txt").touch()
-    assert "rename it to .env" in finding("Settings").message
+    assert any("rename it to .env" in each.message for each in doctor.examine())
 
 
 def test_tracing_in_the_environment_or_the_env_file(monkeypatch):

@@ -89,7 +89,7 @@ def test_the_setting_chooses_the_embeddings(monkeypatch):
 def test_minilm_without_its_extra_says_how_to_install_it(monkeypatch):
     monkeypatch.setenv("COURSE_EMBEDDINGS", "minilm")
     monkeypatch.setitem(sys.modules, "fastembed", None)
-    with pytest.raises(CourseError, match="--extra minilm"):
+    with pytest.raises(CourseError, match=r"minilm extra.* install .*fastembed=="):
         get_embeddings()
 
 

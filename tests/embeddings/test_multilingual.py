@@ -60,7 +60,7 @@ def embed_in_a_new_process(**variables):
 
 def test_without_its_extra_it_says_how_to_install_it(empty_cache, monkeypatch):
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
-    with pytest.raises(CourseError, match="--extra multilingual"):
+    with pytest.raises(CourseError, match=r"multilingual extra.* install .*safetensors=="):
         MultilingualEmbeddings()
 
 

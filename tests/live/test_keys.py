@@ -212,7 +212,7 @@ def test_what_is_no_address_is_refused_without_being_shown(given, url):
     assert "secret" not in str(caught.value)
 
 
-@pytest.mark.parametrize("key", ["“secret”", "secret\u200b", '"sec\\nret"'])
+@pytest.mark.parametrize("key", ["sec“ret", "secret…", '"sec\\nret"'])
 def test_a_badly_pasted_key(given, key):
     given({}, {KEY: key})
     with pytest.raises(CourseError, match="paste it again"):

@@ -14,6 +14,7 @@ from course_utils.local.shelf import model_file
 from course_utils.local.source import HubModel
 from course_utils.local.status import describe
 from course_utils.local.weights import inspect_weights
+from course_utils.pasting import command
 from tests.local.support import refusal, tiny_gguf
 
 pytestmark = pytest.mark.usefixtures("own_cache")
@@ -40,7 +41,7 @@ def container(tmp_path, monkeypatch):
         (lambda path: path.mkdir(), "is a folder"),
         (lambda path: path.touch(), "not a model"),
         (lambda path: path.write_text("<html>Not found</html>"), "not a model"),
-        (lambda path: path.write_text(POINTER), "git lfs pull"),
+        (lambda path: path.write_text(POINTER), "lfs pull"),
         (lambda path: path.write_bytes(tiny_gguf(path).read_bytes()[:-1]), "cut short"),
         (lambda path: tiny_gguf(path, "clip"), "only reads images"),
         (lambda path: tiny_gguf(path, "bert", chats=False), "no chat template"),
@@ -99,14 +100,14 @@ def test_a_cache_that_cannot_be_written_gets_a_sentence(model, own_cache):
 def test_a_missing_extra_is_named_before_any_download(hub, monkeypatch):
     monkeypatch.setitem(sys.modules, "xllamacpp", None)
     monkeypatch.setenv("COURSE_MODEL", "Local")
-    assert "--extra local" in refusal(get_chat_model)
-    assert "--extra local" in refusal(describe, "")
+    assert "xllamacpp==" in refusal(get_chat_model)
+    assert "xllamacpp==" in refusal(describe, "")
     assert hub.requests == []
 
 
 def test_describing_downloads_nothing(hub, model):
     hub.repos["acme/chat"] = {"a.gguf": model.read_bytes()}
-    assert "run `memory-course model`" in refusal(describe, "acme/chat")
+    assert f"run `{command('model')}`" in refusal(describe, "acme/chat")
     assert hub.requests == []
     path = model_file(HubModel("acme/chat"))
     assert describe("acme/chat") == f"{path} (0 MB) is ready to load"

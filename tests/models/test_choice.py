@@ -60,13 +60,13 @@ def test_a_stopped_ollama(monkeypatch, name, get):
         closed.bind(("127.0.0.1", 0))
         monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{closed.getsockname()[1]}")
         monkeypatch.setenv(name, "ollama:tiny:1b")
-        assert "`ollama serve`" in refusal(get)
+        assert " ollama serve`" in refusal(get)
 
 
 @either
 def test_an_ollama_model_must_be_pulled(monkeypatch, ollama, name, get):
     monkeypatch.setenv(name, "ollama:other")
-    assert "`ollama pull other`" in refusal(get)
+    assert " ollama pull other`" in refusal(get)
     monkeypatch.setenv(name, "Ollama: tiny:1b")
     assert get().model == "tiny:1b"
 

@@ -184,7 +184,7 @@ def test_a_missing_extra_is_named(monkeypatch, extra, package):
     monkeypatch.delitem(sys.modules, f"course_utils.stores.{extra}", raising=False)
     monkeypatch.setitem(sys.modules, package, None)
     with unanswering_port(listening=False) as port:
-        assert f"--extra {extra}" in refusal(f"{extra}://127.0.0.1:{port}")
+        assert f"langgraph-checkpoint-{extra}==" in refusal(f"{extra}://127.0.0.1:{port}")
 
 
 def test_case_and_spaces_around_a_url_do_not_matter(tmp_path):
