@@ -114,6 +114,8 @@ def _read(binding: Binding, source: str, line: int) -> tuple[str, str, str]:
         return meant, value, f"has {meant} inside another value: give each setting its own line"
     if name not in NAMES:
         return name, value, ""
+    if "\n" in source and not value.startswith("{"):  # JSON may take several lines
+        return name, value, f"opens a quote for {name} and does not close it on that line: close it"
     if quoted and name in PATHS and _is_windows_path(quoted[2]):
         value = quoted[2].strip()
     return name, value, _fault_in_value(name, value, quoted=bool(quoted))
@@ -142,8 +144,6 @@ def _is_windows_path(text: str) -> bool:
 def _fault_in_value(name: str, value: str, *, quoted: bool) -> str:
     if "\N{REPLACEMENT CHARACTER}" in value:
         return f"gives {name} a character that is not UTF-8: save the file again as UTF-8"
-    if "\n" in value and not value.startswith("{"):  # JSON may take several lines
-        return f"opens a quote for {name} and does not close it on that line: close it"
     if quoted or not value:
         return ""
     if re.search(r"[\s;][A-Z][A-Z0-9_]*=", value) and not value.startswith("{"):
