@@ -1,6 +1,7 @@
 """Open a workspace in JupyterLab, set up for the course."""
 
 import os
+import sqlite3
 import sys
 import sysconfig
 from collections.abc import Sequence
@@ -11,7 +12,8 @@ from pathlib import Path
 from course_utils.catalog import Lesson, find_lesson, lessons
 from course_utils.checking.outcome import Status
 from course_utils.checking.progress import next_exercise, read_progress
-from course_utils.classroom.workspace import STATE, is_pristine
+from course_utils.classroom.jupyter_files import IN_MEMORY, signatures, somewhere_to_write
+from course_utils.classroom.versions import is_pristine
 
 # Jupyter reads this folder before the user's own, which therefore stay as they are. Its kernel
 # runs "python", which Jupyter takes to mean the Python that it is running on itself.
@@ -45,8 +47,10 @@ def trust_notebooks(workspace: Path) -> None:
     import nbformat
     from nbformat.sign import NotebookNotary
 
-    # With a read-only home they look plainer until they are run, which is no reason to stop.
-    with suppress(OSError), NotebookNotary() as notary:
+    # Unsigned, they look plainer until they are run, which is no reason to stop.
+    if (database := signatures(workspace)) == IN_MEMORY:
+        return
+    with suppress(OSError, sqlite3.Error), NotebookNotary(db_file=database) as notary:
         for kind, lesson in product(("lessons", "solutions"), lessons()):
             name = Path(kind, lesson.file_name)
             if is_pristine(name, workspace):
@@ -55,17 +59,19 @@ def trust_notebooks(workspace: Path) -> None:
 
 def launch(workspace: Path, lesson: Lesson, arguments: Sequence[str]) -> None:
     """Run JupyterLab until it is stopped. It runs in this process, so signals reach it."""
-    os.environ.update(jupyter_variables())
-    # Open tabs are remembered for this workspace, apart from those of the user's other projects.
-    os.environ["JUPYTERLAB_WORKSPACES_DIR"] = str(workspace / STATE / "layout")
-    os.chdir(workspace)
-    sys.argv = [
-        "jupyter-lab",
-        f"--ServerApp.root_dir={workspace}",
-        f"--LabApp.default_url=/lab/tree/lessons/{lesson.file_name}",
-        *arguments,
-    ]
+    with somewhere_to_write(workspace) as (folders, options):
+        os.environ.update(jupyter_variables() | folders)
+        os.chdir(workspace)
+        # Jupyter refuses an option that is given twice, and the user's own must win.
+        theirs = {argument.partition("=")[0] for argument in arguments}
+        sys.argv = [
+            "jupyter-lab",
+            f"--ServerApp.root_dir={workspace}",
+            f"--LabApp.default_url=/lab/tree/lessons/{lesson.file_name}",
+            *(option for option in options if option.partition("=")[0] not in theirs),
+            *arguments,
+        ]
 
-    from jupyterlab.labapp import main
+        from jupyterlab.labapp import main
 
-    main()
+        main()

@@ -1,4 +1,8 @@
+import errno
+import itertools
+import os
 import shutil
+from contextlib import contextmanager
 
 import pytest
 
@@ -9,6 +13,28 @@ from course_utils import catalog
 def own_jupyter_folders(monkeypatch, tmp_path):
     monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "jupyter-data"))
     monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path / "jupyter-config"))
+    monkeypatch.delenv("JUPYTER_RUNTIME_DIR", raising=False)
+
+
+@pytest.fixture
+def full_disk(monkeypatch):
+    """Within it, the disk is full after so many files are written, or one rename fails."""
+
+    @contextmanager
+    def filling(after, at="fsync"):
+        real, calls = getattr(os, at), itertools.count()
+
+        def fail(*arguments):
+            number = next(calls)
+            if number == after or (number > after and at == "fsync"):
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return real(*arguments)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(os, at, fail)
+            yield
+
+    return filling
 
 
 @pytest.fixture

@@ -76,6 +76,15 @@ def test_each_reset_keeps_its_own_backup(home):
     assert [path.read_text(encoding="utf-8") for path in backups] == ["first", "second"]
 
 
+def test_a_workspace_that_cannot_be_completed_still_opens(home, full_disk):
+    prepare(home)
+    (home / MINE).unlink()
+    before = contents(home)
+    with full_disk(after=0):
+        assert "No space left" in prepare(home).problem
+    assert contents(home) == before
+
+
 def test_reset_clears_the_lessons_progress(home):
     prepare(home)
     record(Outcome(IDS[0], Status.CORRECT, ""), home / "lessons")
