@@ -14,6 +14,7 @@ from pathlib import Path
 
 from course_utils.catalog import lessons, material
 from course_utils.classroom.findings import Caution, Examination, Finding, findings
+from course_utils.classroom.workspace import DEFAULT
 from course_utils.errors import CourseError
 from course_utils.installing import install_command, pins
 from course_utils.pasting import command
@@ -43,7 +44,7 @@ def examine(*, call: bool = False, workspace: Path | None = None) -> Iterator[Fi
     here = Path.cwd()
     examinations: dict[str, Examination] = {
         "Python": python,
-        "Workspace": lambda: str(workspace or f"none yet: `{command('start')}` makes one"),
+        "Workspace": lambda: str(workspace or f"none yet: `{_start(workspace)}` makes one"),
         "Versions": versions,
         "Your files": lambda: own_files(workspace),
         "Libraries": libraries,
@@ -124,7 +125,7 @@ def kernel(workspace: Path | None = None) -> str:
     if not own and folder != Path(sys.executable).parent.resolve():
         raise Caution(
             f"Jupyter's python3 kernel ({spec.resource_dir}) runs {program}, which may not have "
-            f"the course. Open the lessons with `{_command('start', workspace)}`, or choose the "
+            f"the course. Open the lessons with `{_start(workspace)}`, or choose the "
             f"kernel {sys.executable} in your editor."
         )
     return "Jupyter's python3 kernel is this Python. In another editor, choose it as the kernel"
@@ -246,8 +247,9 @@ def _naming_its_line(name: str) -> Iterator[None]:
 
 
 def _untried(workspace: Path | None) -> str:
-    return f"`{_command('doctor', workspace, '--call')}` sends it one request"
+    line = command("doctor", *([workspace] if workspace else []), "--call")
+    return f"`{line}` sends it one request"
 
 
-def _command(name: str, workspace: Path | None, *options: str) -> str:
-    return command(name, *([workspace] if workspace else []), *options)
+def _start(workspace: Path | None) -> str:
+    return command("start", workspace or Path(DEFAULT))

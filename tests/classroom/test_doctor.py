@@ -32,7 +32,10 @@ def test_a_kernel_of_another_python(tmp_path, monkeypatch):
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "other"))
     found = finding("Kernel")
     assert found.level == "warning"
-    assert "/another/bin/python" in found.message and command("start") in found.message
+    assert (
+        "/another/bin/python" in found.message
+        and command("start", Path("my-course")) in found.message
+    )
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,19 @@ def test_a_copy_for_a_room_needs_no_workspace_and_loads_nothing(hub, tmp_path):
     assert "cannot be written" in invoke("model", "--copy-to", "made.gguf").stderr
 
 
+def test_a_copy_is_of_the_model_that_the_workspace_selects(workspace, tmp_path):
+    tiny_gguf(workspace / "mine.gguf")
+    (workspace / ".env").write_text("COURSE_MODEL=local:mine.gguf")
+    assert "memory-course model mine.gguf" in invoke("model", "--copy-to", "stick").output
+    assert (tmp_path / "stick" / "mine.gguf").is_file()
+
+
+def test_a_faulty_line_stops_it_before_any_download(hub, workspace):
+    (workspace / ".env").write_text('$env:COURSE_MODEL="local"')
+    assert "Line 1 of" in invoke("model").stderr
+    assert hub.requests == []
+
+
 def test_a_class_shares_a_served_model_and_downloads_none(real_model, hub, workspace, monkeypatch):
     with python(COMMAND, "serve-model", "--port", "0") as server:
         address = address_from(server)
