@@ -2,7 +2,7 @@
 
 import typer
 
-from course_utils.cli import authoring, doctor, grading, learning, models, service
+from course_utils.cli import authoring, doctor, grading, hub, learning, models, service
 
 app = typer.Typer(
     help="A Jupyter course on long-term memory for LangChain and LangGraph agents.",
@@ -11,5 +11,5 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (learning, doctor, models, service, grading, authoring):
+for group in (learning, doctor, models, service, hub, grading, authoring):
     app.add_typer(group.commands)
