@@ -38,7 +38,9 @@ jobs:
     name: Lint, servers, browser and a real model
     if: github.event_name != 'schedule'
     runs-on: ubuntu-latest
-    container: python:3.11-bookworm
+    container:
+      image: python:3.11-bookworm
+      options: --privileged # the hub's tests make namespaces and mounts
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
