@@ -9,7 +9,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from dotenv.parser import Binding, parse_stream
 
@@ -61,18 +61,7 @@ class Entry:
 
 def parse(text: str) -> list[Entry]:
     """Every line that is not blank or a comment."""
-    entries: list[Entry] = []
-    given: dict[str, Entry] = {}
-    for entry in _entries(_visible(text)):
-        if entry.name in NAMES and not entry.fault:
-            earlier = given.get(entry.name)
-            if earlier and earlier.value and earlier.value != entry.value:
-                fault = f"sets {entry.name} again, after line {earlier.line}: keep one of the two"
-                entry = replace(entry, fault=fault)
-            else:
-                given[entry.name] = entry
-        entries.append(entry)
-    return entries
+    return list(_entries(_visible(text)))
 
 
 def _visible(text: str) -> str:

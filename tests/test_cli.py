@@ -11,7 +11,7 @@ import pytest
 from typer.testing import CliRunner
 
 from course_utils.cli import app
-from tests.support.handins import IDS, LESSON, notebook, save
+from tests.support.handins import IDS, LESSON, honest, save
 
 COMMAND = Path(sysconfig.get_path("scripts"), "memory-course")
 
@@ -30,7 +30,7 @@ def run(*words, **variables):
 
 
 def hanging(code="pass"):
-    data = notebook()
+    data = honest()
     data["cells"].insert(0, {"cell_type": "code", "source": f"{code}\nwhile True: pass"})
     return data
 
@@ -73,7 +73,10 @@ def test_grade_reports_a_hang_and_writes_the_csv():
     assert done.returncode == 0
     assert b"cell 1 was still running after 1 seconds" in done.stdout
     rows = Path("out.csv").read_text(encoding="utf-8-sig").splitlines()
-    assert rows[1:] == [f"'=Жанна,{LESSON.name},{id},crashed" for id in IDS]
+    cause = (
+        "The notebook stopped before this check ended: cell 1 was still running after 1 seconds."
+    )
+    assert rows[1:] == [f"'=Жанна,{LESSON.name},{id},crashed,{cause}" for id in IDS]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")

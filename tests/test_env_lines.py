@@ -103,8 +103,6 @@ def test_any_other_is_refused_by_its_number_and_never_edited(form):
     [
         ('$env:COURSE_MODEL="local"', "write just COURSE_MODEL=value"),
         ("COURSE\\_MODEL=local", "write just COURSE_MODEL=value"),
-        ("COURSE_MODEL=a\nA=1\ncourse_model=b", "Line 3 .* again, after line 1: keep one"),
-        ("COURSE_MODEL=a\nCOURSE_MODEL=", "Line 2 .* again"),
         ("A='x\n\nCOURSE_MODEL=b\nB=y'", "Line 1 .* swallows COURSE_MODEL on line 3"),
     ],
 )

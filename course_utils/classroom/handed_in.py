@@ -39,7 +39,7 @@ class Cell:
 class Notebook:
     lesson: Lesson
     cells: tuple[Cell, ...]  # those with code
-    prose: frozenset[tuple[str, ...]]  # the words of each other cell
+    prose: frozenset[tuple[str, ...]]  # the words of each other cell, but for the tasks
     starters: Mapping[str, str]  # by exercise, in the version of the course that it came from
     saved_passes: frozenset[str]  # the exercises whose saved output says correct
 
@@ -52,12 +52,13 @@ class Notebook:
     def is_untouched_solution(self) -> bool:
         """Told by its commentary, as a learner's own answers may be the same as ours."""
         given, solved = shipped("lessons", self.lesson), shipped("solutions", self.lesson)
-        if not (given and solved and self.prose & (solved.prose - given.prose)):
+        commentary = solved.prose - given.prose if given and solved else frozenset()
+        if not solved or not self.prose & commentary:
             return False
         answers = {cell.lines for cell in solved.cells if cell.id.startswith("work-")}
         # An older release's answers are not here to compare with.
-        older = bool(self.starters) and not self.prose >= solved.prose - given.prose
-        return answers <= set(self._code) or older
+        older = not self.prose >= commentary or self.starters != solved.starters
+        return older or answers <= set(self._code)
 
     @property
     def _code(self) -> list[tuple[str, ...]]:
@@ -102,7 +103,8 @@ def _parsed(data: Any) -> Notebook:
     for number, cell in enumerate(data["cells"], start=1):
         source = "".join(cell["source"])
         if cell["cell_type"] != "code":
-            prose.add(tuple(source.split()))
+            if not str(cell.get("id")).startswith("task-"):
+                prose.add(tuple(source.split()))
             continue
         cells.append(Cell(number, str(cell.get("id")), source))
         for output in cell.get("outputs") or ():

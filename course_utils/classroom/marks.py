@@ -116,7 +116,7 @@ def _ungraded(submission: Submission, runs: Mapping[Path, Run], marked: bool) ->
         yield Ungraded(_lesson_in(name), f"{name} is not a notebook: ask for the .ipynb file.")
     if not (marked or failed or exports):
         instead = f", only {', '.join(others[:3])}" if others else ""
-        yield Ungraded("", f"there is no notebook in this hand-in{instead}.")
+        yield Ungraded("", f"there is no notebook to grade in this hand-in{instead}.")
 
 
 def _lesson_in(name: str) -> str:

@@ -19,7 +19,7 @@ PLATFORMS = {
     "Blackboard": r"[^_]*_(?P<name>(?P<id>.+))_attempt_\d{4}(-\d\d){5}_?(?P<file>.*)",
     "Brightspace": r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- .*?\d{4}.*?( - (?P<file>.+))?",
     "Canvas": r"(?P<name>[^_]+(_[^_\d]+)*?)(?P<late>_late)?_(?P<id>\d+)_"
-    r"(\d+_(?P<file>.+)|(text|link)\.html)",
+    r"((?P<upload>\d+_(?P<file>.+))|(text|link)\.html)",
 }
 # Words that say what something is, and not whose.
 COMMON = """
@@ -51,8 +51,7 @@ class Signature:
 def signature(part: str) -> Signature | None:
     for platform, pattern in PLATFORMS.items():
         match = re.fullmatch(pattern, _composed(part), re.IGNORECASE)
-        # Canvas's form is so plain that a learner's own `week_1_2_final.ipynb` has it too.
-        if match and (platform != "Canvas" or names_somebody(match["name"])):
+        if match and (platform != "Canvas" or _is_no_accident(match)):
             found = match.groupdict("")
             id, entry, late = (found.get(key, "") for key in ("id", "entry", "late"))
             return Signature(found["name"].strip(), id, entry, bool(late), found["file"])
@@ -105,6 +104,11 @@ def whose_pattern(text: str) -> re.Pattern[str]:
     escaped = re.escape(_composed(text).replace("\\", "/").strip("/"))
     pattern = escaped.replace(r"\*", "[^/]*?").replace(r"\{name\}", "(?P<name>[^/]+?)")
     return re.compile(pattern + r"(\.(ipynb|zip|pdf|html|py|txt))*(/|$)", re.IGNORECASE)
+
+
+def _is_no_accident(canvas: re.Match[str]) -> bool:
+    """`week_1_2_final.ipynb` and `team_7_02_store_and_namespaces.ipynb` have Canvas's form too."""
+    return names_somebody(canvas["name"]) and not _lesson_names().match(canvas["upload"] or "")
 
 
 def _is_numbered(pieces: list[str], last: int) -> bool:

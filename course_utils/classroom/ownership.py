@@ -68,7 +68,7 @@ def _divide(entries: Sequence[Entry], depth: int, alone: bool) -> Iterator[Claim
         yield from signed.items()
         yield from _class(rest, depth, flat=False)
     elif holds_several(entries, depth, alone):
-        in_folders = any(clue(entry, depth).of_folder for entry in entries if entry.is_work)
+        in_folders = any(clue(entry, depth).folders for entry in entries if entry.is_work)
         yield from _class(entries, depth, flat=not in_folders)
     else:
         yield Owner(name, place), entries
@@ -107,7 +107,8 @@ def _strays(strays: list[Entry], depth: int) -> Iterator[Claim]:
 
 
 def _signer(entry: Entry, start: int) -> Owner | None:
-    for depth, part in enumerate(entry.parts[start:], start):
+    """Whom a platform names in a folder's own name, or in that of something directly in it."""
+    for depth, part in enumerate(entry.parts[start : start + 2], start):
         if signed := signature(part):
             return Owner(signed.name, entry.parts[:depth], signed.id, signed.entry)
     return None

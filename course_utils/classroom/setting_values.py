@@ -76,7 +76,7 @@ def bad_values() -> Iterator[CourseError]:
 def where_set(name: str) -> str:
     """A sentence that says where a setting comes from."""
     if not os.environ.get(name, "").strip() and (path := find_env_file()):
-        for entry in read_entries(path):
+        for entry in reversed(read_entries(path)):
             if entry.name == name and entry.value:
                 return f"{name} is on line {entry.line} of {path}."
     return f"{name} is set in {ENVIRONMENT}."

@@ -49,7 +49,10 @@ class Submission:
         parts = self.entries[path].parts if path in self.entries else (path.name,)
         others = [e.parts for e in self.entries.values() if e.path != path and e.is_work]
         ends = (parts[-count:] for count in range(1, len(parts)))
-        return "/".join(next((e for e in ends if all(o[-len(e) :] != e for o in others)), parts))
+        end = next((e for e in ends if all(other[-len(e) :] != e for other in others)), parts)
+        signed = signature(end[0])
+        alike = signed and sum(signed.file in other[-1] for other in others)
+        return "/".join((signed.file, *end[1:]) if signed and signed.file and not alike else end)
 
     def files_beside(self, notebook: Path) -> dict[Path, Path]:
         """The learner's other files that the notebook may use, by where it will look for them."""
@@ -216,7 +219,10 @@ def _notes(owner: Owner, theirs: list[Entry]) -> Iterator[str]:
     if any(each and each.late for each in signed):
         yield "the platform marks this hand-in as late."
     clues = (clue(entry, len(owner.place) + 1) for entry in theirs if entry.lesson)
-    if len(names := sorted({each.name for each in clues if each.sure})) > 1 and not owner.id:
+    if (
+        len(names := sorted({each.sure_names[0] for each in clues if each.sure_names})) > 1
+        and not owner.id
+    ):
         yield f"the work under {' and '.join(names)} was taken as one person's."
 
 

@@ -64,9 +64,16 @@ def _settings_in(path: Path) -> list[str]:
 
 
 def overridden(entries: Iterable[Entry], path: Path) -> Iterator[str]:
-    for entry in entries:
+    ours = [entry for entry in entries if entry.name in NAMES and not entry.fault]
+    last = {entry.name: entry for entry in ours}
+    for entry in (entry for entry in ours if entry.value):
+        if (later := last[entry.name]).value != entry.value:
+            yield (
+                f"Line {later.line} of {path} sets {entry.name} again, and overrides line "
+                f"{entry.line}: keep one of the two."
+            )
         used = os.environ.get(entry.name, "").strip()
-        if entry.fault or entry.name not in NAMES or not entry.value or not used:
+        if entry is not later or not used:
             continue
         if entry.name in KEYS:  # a key that stands beside its address can win from the file
             with suppress(CourseError):

@@ -11,6 +11,7 @@ from course_utils.classroom import doctor
 from course_utils.classroom.setting_values import JUDGES
 from course_utils.cli import app
 from course_utils.env_lines import NAMES
+from course_utils.settings import setting
 
 EXAMPLE = Path(__file__).parents[2] / ".env.example"
 VALUES = {  # a good one, and a bad one
@@ -140,6 +141,15 @@ def test_files_that_only_look_like_settings(workspace):
     write(".env.production", "OTHER=1")
     Path("env.png").write_bytes(b"\x89PNG\0")
     assert complaints() == []
+
+
+@pytest.mark.parametrize("later", ["7", ""])
+def test_a_later_line_overrides_an_earlier_one(workspace, monkeypatch, later):
+    write(workspace / ".env", f"COURSE_TIMEOUT=5\nA=1\ncourse_timeout={later}")
+    (line,) = complaints()
+    assert "sets COURSE_TIMEOUT again, and overrides line 1" in line
+    monkeypatch.chdir(workspace)
+    assert setting("COURSE_TIMEOUT") == (later or None)
 
 
 def test_the_environment_overrides_a_line(workspace, monkeypatch):

@@ -1,6 +1,11 @@
-"""Lesson 04 as learners might hand it in."""
+"""Lessons as learners might hand them in: 04 in full, and others in outline."""
 
+import io
 import json
+import re
+import zipfile
+from collections import defaultdict
+from pathlib import Path
 
 from course_utils.catalog import find_lesson, material
 
@@ -34,3 +39,47 @@ def save(data, folder, name=LESSON.file_name):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / name).write_text(json.dumps(data), encoding="utf-8")
     return folder / name
+
+
+def honest(**sources):
+    """The lesson with right answers typed in, which is no copy of the solution's notebook."""
+    solved = notebook()
+    answers = {f"work_{n}": cell(solved, f"work_{n}")["source"] for n in range(len(IDS))}
+    return notebook("lessons", **answers | sources)
+
+
+def worked(name):
+    """The bytes of a tiny notebook of lesson 03 if the name has `03` or `#3` in it, else of 02."""
+    lesson = find_lesson("03" if re.search(r"#3|(?<!\d)03(?!\d)", name) else "02")
+    cells = [{"cell_type": "code", "source": f"{name!r}\n{lesson.exercises[0].check_call}"}]
+    return json.dumps({"cells": cells}).encode()
+
+
+def hand_in(*names):
+    """Make these files. `a.zip/b` is inside a zip, and `@02` stands for that lesson's name."""
+    for name, data in _packed({name: worked(name) for name in map(spelled, names)}).items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(data)
+
+
+def spelled(name):
+    return re.sub(r"@(\d\d)", lambda number: find_lesson(number[1]).name, name)
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def _packed(files):
+    plain, zips = {}, defaultdict(dict)
+    for name, data in files.items():
+        outer, found, inner = name.partition(".zip/")
+        if found:
+            zips[f"{outer}.zip"][inner] = data
+        else:
+            plain[name] = data
+    return plain | {name: zipped(_packed(inner)) for name, inner in zips.items()}

@@ -1,0 +1,198 @@
+"""Whose each file is, in the layouts that instructors receive."""
+
+import os
+import shutil
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from course_utils.catalog import find_lesson, material
+from course_utils.classroom import workspace
+from course_utils.classroom.submissions import find_submissions
+from course_utils.errors import CourseError
+from tests.support.handins import hand_in, spelled
+
+# Where one learner's lesson 02 lies, with their name as {who} and their number as {n}.
+LAYOUTS = {
+    "folders": "{who}/@02.ipynb",
+    "workspaces": "{who}/my-course/lessons/@02.ipynb",
+    "a wrapper": "Week 2/{who}/@02.ipynb",
+    "wrappers in another language": "Curso/Semana 2/{who}/@02.ipynb",
+    "a wrapper for each section": "Section {n}/{who}/@02.ipynb",
+    "zips": "{who}.zip/@02.ipynb",
+    "zips of workspaces in folders": "{who}/my-course.zip/my-course/lessons/@02.ipynb",
+    "a zip in a folder": "export.zip/Week 2/{who}/homework.zip/@02.ipynb",
+    "Canvas": "{who}_10{n}_900{n}_@02.ipynb",
+    "Canvas, late": "{who}_LATE_10{n}_900{n}_@02-1.ipynb",
+    "Canvas, zips": "{who}_10{n}_900{n}_my-course.zip/lessons/@02.ipynb",
+    "Moodle": "{who}_55{n}_assignsubmission_file_/@02.ipynb",
+    "Moodle, flat": "{who}_55{n}_assignsubmission_file_@02.ipynb",
+    "Blackboard": "Week 2_{who}_attempt_2026-03-01-10-00-0{n}_@02.ipynb",
+    "Brightspace": "7{n}-4412 - {who} - Mar 1, 2026 1005 AM/@02.ipynb",
+    "Brightspace, flat": "7{n}-4412 - {who}- Mar 1, 2026 1005 AM - @02.ipynb",
+    "a name before": "{who}_@02.ipynb",
+    "a name after": "Copy of @02 - {who}.ipynb",
+    "only a name": "{who}.IPYNB",
+}
+
+
+def found(*paths, **options):
+    submissions = find_submissions([Path(path) for path in paths], **options)
+    return {each.learner: len(each.work) for each in submissions}
+
+
+@pytest.mark.parametrize("root", ["submissions", "Biology.zip"])
+@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
+def test_each_learner_is_told_apart(layout, root):
+    names = ("Ana Silva-Ruiz", "ben", "李雷")
+    hand_in(*(f"{root}/{layout.format(who=who, n=n)}" for n, who in enumerate(names)))
+    assert found(root) == dict.fromkeys(names, 1)
+
+
+@pytest.mark.parametrize("layout", ["folders", "zips", "Canvas", "Canvas, zips", "Moodle"])
+def test_a_shells_wildcard_changes_nothing(layout):
+    hand_in(*(f"class/{LAYOUTS[layout].format(who=w, n=n)}" for n, w in enumerate(("ana", "ben"))))
+    Path("class/grades.csv").touch()
+    assert found(*Path("class").iterdir()) == found("class") == {"ana": 1, "ben": 1}
+
+
+@settings(max_examples=60)
+@given(
+    names=st.lists(st.sampled_from(["ana", "Ben Lee", "20311234", "o'neil", "José", "Mark"]),
+                   min_size=2, max_size=4, unique=True),
+    layouts=st.lists(st.sampled_from(list(LAYOUTS.values())), min_size=4, max_size=4),
+    wrapper=st.sampled_from(["", "Semana/", "hw 2/", "all.zip/"]),
+)  # fmt: skip
+def test_no_mixture_of_layouts_makes_two_people_one(names, layouts, wrapper):
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        hand_in(*(f"c/{wrapper}{layouts[n].format(who=w, n=n)}" for n, w in enumerate(names)))
+        try:
+            counts = list(found("c", scratch=Path(folder)).values())
+        except CourseError as error:
+            assert "cannot be told" in str(error)
+        else:
+            assert counts == [1] * len(names)
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ("Week 1/ana/@02 | Week 2/ana/@03 | Week 2/ben/@03", {"ana": 2, "ben": 1}),
+        ("Week 2/ana/@02 | Week 2/ben/@03", {"ana": 1, "ben": 1}),
+        ("Section A/ana/@02 | Section B/ana/@02", {"Section A/ana": 1, "Section B/ana": 1}),
+        ("ana_@02 | Ana_@03 | ben_@03", {"Ana": 2, "ben": 1}),
+        ("lee_1_7_@02 | lee_2_8_@03", {"lee (1)": 1, "lee (2)": 1}),
+        ("student_1_@02 | student_2_@02", {"student_1": 1, "student_2": 1}),
+        ("A_ana_lee_attempt_2026-03-01-10-00-00_x | A_bo_lee_attempt_2026-03-01-10-00-00_x",
+         {"ana_lee": 1, "bo_lee": 1}),
+        ("ana/@02 | cy_@02", {"ana": 1, "cy": 1}),
+        ("1/@02 | 2/@02", {"1": 1, "2": 1}),
+        ("copy/@02 | late/@03", {"copy": 1, "late": 1}),
+        ("ana/draft/@02 | ana/final/@02 | ben/@02", {"ana": 2, "ben": 1}),
+        ("ana/@02 | ana/@02 (1) | ana/foo | ben/@02", {"ana": 3, "ben": 1}),
+        ("ana/lessons/@02_foo | ana/lessons/@02_bar | ben/@02", {"ana": 2, "ben": 1}),
+        ("ana/foo_1_2_x | ben/foo_1_2_x", {"ana": 1, "ben": 1}),
+        ("ana/@02 | ana/@02-Copy1", {"ana": 2}),
+    ],
+)  # fmt: skip
+def test_a_class(files, expected):
+    hand_in(*(f"class/{name}.ipynb" for name in files.split(" | ")))
+    assert found("class") == expected
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        "@02 | @03",
+        "@02 | copy",
+        "@02 | old/@02",
+        "week 1/@02 | week 2/@03",
+        "lessons/@02 | lessons/@02 (1) | lessons/experiment",
+        "my-course/lessons/@02 | my-course/stuff/@02",
+    ],
+)
+def test_one_learners_folder(files):
+    hand_in(*(f"ana/{name}.ipynb" for name in files.split(" | ")))
+    assert found("ana") == {"ana": files.count("|") + 1}
+
+
+@pytest.mark.parametrize(
+    ("files", "whose", "expected"),
+    [
+        ("ana/@02 | ben/@02 | my-course/lessons/@02", "{name}", ["ana", "ben", "my-course"]),
+        ("ana/@02 | ben/@02 | @02", "{name}", [spelled("@02"), "ana", "ben"]),
+        ("Rot/ana/@02 | Rot/ben/@02 | Blau/cy/@02", "*/{name}", ["ana", "ben", "cy"]),
+        ("Semana/ana/@02 | Semana/ben/@03", "semana/{name}/", ["ana", "ben"]),
+        ("Rot/ana_@02 | Rot/ben_@02 | Blau/cy_@02", "*/{name}_*", ["ana", "ben", "cy"]),
+        ("ana#2 | ben#3", "{name}#*", ["ana", "ben"]),
+        ("@02 | @02 (1)", "ana", ["ana"]),
+        ("@02 | @02_ben", "ana", ["ana"]),
+        ("my-course/lessons/@02 | my-course (1)/lessons/@02", "{name}",
+         ["my-course", "my-course (1)"]),
+        ("lessons/ana/@02 | lessons/ben/@02", "lessons/{name}", ["ana", "ben"]),
+    ],
+)  # fmt: skip
+def test_doubt_stops_the_run_until_the_instructor_says(files, whose, expected):
+    hand_in(*(f"Biology/{name}.ipynb" for name in files.split(" | ")))
+    with pytest.raises(CourseError, match=r"cannot be told, so nothing was graded\. Biology/"):
+        found("Biology")
+    assert list(found("Biology", whose=whose)) == expected
+
+
+@pytest.mark.parametrize(
+    ("whose", "cause"), [("x_{name}", "does not match ana/"), ("*/{who}", "exactly once")]
+)
+def test_a_pattern_that_would_leave_work_out_is_refused(whose, cause):
+    hand_in("class/ana/@02.ipynb")
+    with pytest.raises(CourseError, match=cause):
+        found("class", whose=whose)
+
+
+def test_an_untouched_workspace_among_the_learners_is_left_out_and_said_to_be():
+    hand_in("class/ana/@02.ipynb", "class/ben/@02.ipynb")
+    workspace.prepare(Path("class/my-course").resolve())
+    said = []
+    assert found("class", tell=said.append) == {"ana": 1, "ben": 1}
+    assert "Left out" in said[0] and "my-course" in said[0]
+
+
+def test_whoever_handed_in_the_wrong_kind_of_file_is_listed():
+    hand_in("c/ana_1_7_@02.ipynb", "c/ben_2_8_@02.pdf", "c/cy_3_text.html", "c/di_4_9_a.rar")
+    hand_in("c/index.html", "c/ed_5_6_@02.ipynb.txt")
+    assert found("c") == {"ana": 1, "ben": 0, "cy": 0, "di": 0, "ed": 1}
+
+
+def test_a_notebook_gets_its_owners_modules_under_their_own_names():
+    hand_in("c/ana_1_7_@02.ipynb", "c/ana_1_8_helper-1.py")
+    hand_in("c/ben_2_5_@02.ipynb", "c/ben_2_6_helper.py", "c/ben_2_7_other.py")
+    for paths in (["c"], [spelled("c/ana_1_7_@02.ipynb")]):
+        ana = find_submissions([Path(path) for path in paths])[0]
+        beside = ana.files_beside(ana.notebooks[0])
+        assert beside == {Path("helper.py"): Path("c/ana_1_8_helper-1.py").resolve()}
+
+
+def test_the_whole_course_with_its_environment_is_one_learners_lessons():
+    hand_in(*(f"c/ana/agent-memory-course-main/{name}.ipynb" for name in (
+        "my-course/lessons/@02", "course_utils/x", "tests/@02", "env/lib/@02", ".venv/@02",
+    )))  # fmt: skip
+    Path("c/ana/agent-memory-course-main/env/pyvenv.cfg").touch()
+    assert found("c") == {"ana": 1}
+
+
+def test_only_the_lessons_asked_for():
+    hand_in("c/ana/@02.ipynb", "c/ana/@03.ipynb", "c/ben/@02.ipynb")
+    assert found("c", only=[find_lesson("3")]) == {"ana": 1, "ben": 0}
+
+
+def test_a_link_to_a_learners_folder_is_followed_and_a_deeper_one_reported():
+    hand_in("home/a/@02.ipynb", "c/ben/@02.ipynb")
+    shutil.copytree(material() / "lessons", "elsewhere")
+    os.symlink(Path("home/a").resolve(), "c/ana")
+    os.symlink(Path("elsewhere").resolve(), "c/ben/loop")
+    ana, ben = find_submissions([Path("c")])
+    assert (len(ana.work), len(ben.work), ana.unopened) == (1, 1, [])
+    assert [entry.problem for entry in ben.unopened] == ["is a link, which was not followed."]
