@@ -24,7 +24,7 @@ UNTOUCHED = {"work-search-by-meaning"}
 WRONG = {"work-users-with-category": "def users_with(store, category):\n    return []"}
 MEMORY = """from course_utils import index_config, open_store
 
-with open_store("sqlite:///my_memory.db", index=index_config()) as mine:
+with open_store("sqlite:///my_notes.db", index=index_config()) as mine:
     mine.put(("me",), "cello", {"text": "I am learning to play the cello."})
     mine.put(("me",), "dog", {"text": "My dog is called Rex."})"""
 
@@ -71,7 +71,7 @@ def work_through(path: Path) -> None:
     if path.name.startswith("02"):
         stray_from_the_path(notebook.cells, page_through)
     if path.name.startswith("08"):
-        notebook.cells.append(new_code_cell(MEMORY, id="5f0c1b7e-my-memory"))
+        notebook.cells.append(new_code_cell(MEMORY, id="5f0c1b7e-my-notes"))
     NotebookClient(notebook, record_timing=False, store_widget_state=False).execute(cwd=path.parent)
     nbformat.write(notebook, path)
     print("Ran", path.name)

@@ -49,6 +49,7 @@ def somewhere_to_write(workspace: Path) -> Iterator[tuple[dict[str, str], list[s
     folders = {
         "JUPYTERLAB_WORKSPACES_DIR": workspace / STATE / "layout",
         "JUPYTER_RUNTIME_DIR": Path(jupyter_runtime_dir()),
+        "IPYTHONDIR": Path(os.environ.get("IPYTHONDIR") or "~/.ipython").expanduser(),
     }
     database = signatures(workspace)
     options = [] if database == usual_signatures() else [f"--NotebookNotary.db_file={database}"]

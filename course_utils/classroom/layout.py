@@ -18,7 +18,8 @@ def locate(folder: Path | None) -> Path:
     wanted = folder.expanduser().resolve()
     if wanted.is_relative_to(material().resolve() / "lessons"):
         return material().resolve()
-    if around := enclosing(wanted):
+    around = enclosing(wanted)
+    if around and (wanted.exists() or not is_the_course(around)):  # a checkout may hold workspaces
         # `my-course`, typed inside it, is a habit. Another new name is a slip that would nest.
         typed = set(wanted.relative_to(around).parts)
         if wanted.exists() or wanted.suffix == ".ipynb" or typed & {around.name, DEFAULT}:

@@ -12,8 +12,8 @@ from course_utils.pasting import command
 
 STALE_TAB = (
     "If a tab still shows the old notebook, its unsaved edits are in no backup, so do not reload "
-    "or overwrite. Save it under another name (File > Save Notebook As), shut down its kernel, "
-    "close it, and open the lesson again."
+    "or overwrite. Choose Kernel > Shut Down Kernel, then File > Save Notebook As with another "
+    "name, then Discard if it asks. Now open the lesson again."
 )
 
 

@@ -59,7 +59,7 @@ def test_jupyters_own_files_leave_a_full_disk(home, monkeypatch, tmp_path):
     monkeypatch.setattr(jupyter_files, "has_room", lambda path: not path.is_relative_to(tmp_path))
     with jupyter_files.somewhere_to_write(home) as (folders, options):
         assert not any(str(tmp_path) in each for each in (*folders.values(), *options))
-        assert "--NotebookNotary.db_file=:memory:" in options
+        assert "--NotebookNotary.db_file=:memory:" in options and "IPYTHONDIR" in folders
     assert not any(Path(folder).exists() for folder in folders.values())
 
 

@@ -115,6 +115,12 @@ def test_a_workspace_is_found_from_inside(home, monkeypatch):
     assert locate(None) == find(None) == find(Path(".")) == home
 
 
+def test_a_checkout_that_was_worked_in_can_still_hold_a_workspace(tmp_path):
+    for name in (".course", "solutions/source"):
+        (tmp_path / name).mkdir(parents=True)
+    assert locate(Path("my-course")) == tmp_path / "my-course"
+
+
 def test_a_missing_workspace_is_not_replaced_by_its_parent(home):
     prepare(home)
     with pytest.raises(CourseError, match="no workspace"):
