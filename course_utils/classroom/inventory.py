@@ -9,7 +9,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import TypeVar
 
-from course_utils.catalog import Lesson, find_lesson
+from course_utils.catalog import Lesson, find_lesson, lessons
 from course_utils.classroom.archives import Unpacker, is_junk
 from course_utils.classroom.handed_in import NotALesson, read_notebook
 from course_utils.classroom.workspace import BACKUPS, STATE
@@ -82,7 +82,7 @@ def list_entries(
             yield from _in_folder(unpacker.unpack(path, zips + 1), parts, unpacker, zips + 1)
         elif ARCHIVE.search(path.name):
             raise CourseError("is an archive that is not a zip: unpack it first.")
-        elif NOTEBOOK.search(path.name):
+        elif NOTEBOOK.search(path.name) or (not path.suffix and lesson_in(path.name)):
             yield notebook_entry(path, parts)
         else:
             yield Entry(parts, path, Kind.OTHER)
@@ -90,6 +90,11 @@ def list_entries(
         yield Entry(parts, path, kind, problem=str(error))
     except OSError as error:
         yield Entry(parts, path, kind, problem=f"cannot be read ({error.strerror}).")
+
+
+def lesson_in(name: str) -> str:
+    """The name of the lesson that a file is called after, if any."""
+    return next((lesson.name for lesson in lessons() if lesson.name in name.lower()), "")
 
 
 def notebook_entry(path: Path, parts: tuple[str, ...]) -> Entry:

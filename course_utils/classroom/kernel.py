@@ -4,6 +4,7 @@ nbclient keeps every output, so a loop that prints would fill the grader's memor
 what checks report, and errors.
 """
 
+import logging
 import os
 import re
 import secrets
@@ -29,6 +30,7 @@ from course_utils.settings import sealed_variables
 
 START_SECONDS = 120
 POLL_SECONDS = 0.5
+QUIET = logging.Logger("kernels", logging.CRITICAL)  # it would log a traceback for `Stopped`
 PRIVATE = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|^COURSE_|_URL$", re.IGNORECASE)
 
 
@@ -93,16 +95,20 @@ async def fresh_kernel(scratch: Path, folder: Path) -> AsyncIterator[Kernel]:
     """A kernel of this Python that works in `folder` and keeps its other files in `scratch`."""
     specs = KernelSpecManager(kernel_dirs=[str(JUPYTER / "kernels")])
     manager = AsyncKernelManager(
-        kernel_spec_manager=specs, connection_file=str(scratch / "kernel.json")
+        kernel_spec_manager=specs, connection_file=str(scratch / "kernel.json"), log=QUIET
     )
     seal = secrets.token_hex(8)
-    await manager.start_kernel(
-        cwd=str(folder),
-        env=_variables(scratch) | {GRADING: seal},
-        extra_arguments=["--HistoryManager.enabled=False"],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
+    try:
+        await manager.start_kernel(
+            cwd=str(folder),
+            env=_variables(scratch) | {GRADING: seal},
+            extra_arguments=["--HistoryManager.enabled=False"],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+    except OSError as error:
+        await manager.cleanup_resources()
+        raise Stopped(f"could not start ({error})") from None
     provisioner: Any = manager.provisioner
     kernel = Kernel(manager, manager.client(), psutil.Process(provisioner.pid), seal)
     try:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from course_utils.catalog import Lesson, lessons
 from course_utils.checking.outcome import Status
-from course_utils.classroom.inventory import Kind
+from course_utils.classroom.inventory import Kind, lesson_in
 from course_utils.classroom.running import NO_PROJECT, SOLUTION, Run
 from course_utils.classroom.submissions import Submission
 from course_utils.project.template import LESSON
@@ -107,17 +107,13 @@ def _ungraded(submission: Submission, runs: Mapping[Path, Run], marked: bool) ->
         entry = submission.entries.get(path)
         if marked and entry and not entry.is_work:
             continue  # a scrap of their own beside the lessons
-        yield Ungraded(_lesson_in(path.name), f"{submission.name_of(path)} {why}")
+        yield Ungraded(lesson_in(path.name), f"{submission.name_of(path)} {why}")
     # A lesson that was exported, as PDF or as a script, has been handed in all the same.
     graded = {run.lesson.name for path in submission.work if (run := runs[path]).lesson}
     others = [entry.path.name for entry in submission.entries.values() if entry.kind is Kind.OTHER]
-    exports = [name for name in others if _lesson_in(name) not in ("", *graded)]
+    exports = [name for name in others if lesson_in(name) not in ("", *graded)]
     for name in exports:
-        yield Ungraded(_lesson_in(name), f"{name} is not a notebook: ask for the .ipynb file.")
+        yield Ungraded(lesson_in(name), f"{name} is not a notebook: ask for the .ipynb file.")
     if not (marked or failed or exports):
         instead = f", only {', '.join(others[:3])}" if others else ""
         yield Ungraded("", f"there is no notebook to grade in this hand-in{instead}.")
-
-
-def _lesson_in(name: str) -> str:
-    return next((lesson.name for lesson in lessons() if lesson.name in name.lower()), "")

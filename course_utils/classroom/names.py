@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from course_utils.catalog import lessons
-from course_utils.classroom.inventory import ARCHIVE, NOTEBOOK
+from course_utils.classroom.inventory import ARCHIVE, NOTEBOOK, Entry
 from course_utils.classroom.workspace import DEFAULT
 from course_utils.errors import CourseError
 from course_utils.project.template import PROJECT
@@ -16,7 +16,7 @@ LAYOUT = ("lessons", DEFAULT, PROJECT)  # every learner has these folders, so th
 # How each platform names the files or folders of its export. `id` stays the same for a learner.
 PLATFORMS = {
     "Moodle": r"(?P<name>.+?)_(?P<entry>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)",
-    "Blackboard": r"[^_]*_(?P<name>(?P<id>.+))_attempt_\d{4}(-\d\d){5}_?(?P<file>.*)",
+    "Blackboard": r"[^_]*_(?P<name>(?P<id>.+))_[^\W\d_]+_\d{4}(-\d\d){5}_?(?P<file>.*)",
     "Brightspace": r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- .*?\d{4}.*?( - (?P<file>.+))?",
     "Canvas": r"(?P<name>[^_]+(_[^_\d]+)*?)(?P<late>_late)?_(?P<id>\d+)_"
     r"((?P<upload>\d+_(?P<file>.+))|(text|link)\.html)",
@@ -32,7 +32,9 @@ COMMON = """
     sunday task term the thursday to try tuesday unit untitled updated upload v version wednesday
     week winter work workshop workspace agent memory autumn instruction note roster rubric thumb
 """
-DATE = re.compile(r"(?<!\d)20\d\d(-\d\d){0,5}(?!\d)")
+# Beside a name these may be a part of it, as in `Tom New`.
+ALSO_NAMES = {"a", "autumn", "day", "long", "me", "my", "new", "spring", "summer", "v", "winter"}
+DATE = re.compile(r"(?<!\d)20\d\d(\d{4}T\d{6}Z(-\d+)*|(-\d\d){0,5})(?!\d)")
 WORD = re.compile(r"[^\W\d_]+|\d{3,}")  # a shorter number counts lessons, weeks or attempts
 
 
@@ -63,6 +65,11 @@ def folder_name(part: str) -> str:
     return _composed(ARCHIVE.sub("", part)).strip() or part
 
 
+def series(name: str) -> str:
+    """What `Groupe A` and `Groupe B` have in common, or `第1周` and `第2周`."""
+    return re.sub(r"\d+|(?<=[ _-])\w$", "#", name)
+
+
 def is_layout(part: str) -> bool:
     # A browser or an unzipper that is given the same name twice numbers the second.
     return re.sub(r"[ _-]\(?\d+\)?$", "", folder_name(part).lower()) in LAYOUT
@@ -78,21 +85,22 @@ def names_somebody(name: str) -> bool:
     return not common or any(len(word) > 1 for word in rest)
 
 
-@cache
-def name_in_file(part: str) -> tuple[str, bool]:
+def name_in_file(entry: Entry) -> tuple[str, bool]:
     """What is left of a file's name without its lesson, and whether a lesson's name was in it.
 
     `ana_02_store_and_namespaces.ipynb` surely names somebody. `ana.ipynb` only may.
     """
+    part = entry.parts[-1]
     stem = NOTEBOOK.sub("", part) if NOTEBOOK.search(part) else folder_name(part)
     stem = _composed(stem.rpartition(".")[0] if stem == part and "." in part else stem)
     rest, found = _lesson_names().subn(" ", stem)
+    if entry.lesson and not found:
+        rest = re.sub(rf"(?<!\d){entry.lesson.number}(?!\d)", " ", rest)
     pieces = re.split(r"([\s_\-,.()\[\]]+)", DATE.sub(" ", rest))
-    kept = [n for n in range(0, len(pieces), 2) if WORD.search(pieces[n])]
-    kept = [n for n in kept if names_somebody(pieces[n])]
-    # Whatever stands between the first word and the last stays, or `ana_2` would be `ana`.
-    if not kept:
+    words = [n for n in range(0, len(pieces), 2) if WORD.search(pieces[n])]
+    if not any(names_somebody(pieces[n]) for n in words):
         return "", bool(found)
+    kept = [n for n in words if names_somebody(pieces[n]) or pieces[n].casefold() in ALSO_NAMES]
     last = kept[-1] + 2 * _is_numbered(pieces, kept[-1])
     return "".join(pieces[kept[0] : last + 1]), bool(found)
 

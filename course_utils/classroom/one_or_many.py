@@ -47,14 +47,16 @@ def clue(entry: Entry, depth: int, *, in_workspaces: bool = False) -> Clue:
                 return Clue(tuple(folders))
             if names_somebody(folder_name(part)):
                 folders.append(folder_name(part))
-    name, sure = name_in_file(entry.parts[-1]) if entry.kind is Kind.NOTEBOOK else ("", False)
+    name, sure = name_in_file(entry) if entry.kind in (Kind.NOTEBOOK, Kind.OTHER) else ("", False)
     return Clue(tuple(folders), name.casefold(), sure)
 
 
 def holds_several(entries: Sequence[Entry], depth: int, alone: bool) -> bool:
     """`entries` fill one folder, which is `alone` unless other learners' lie beside it."""
     anonymous = not names_somebody(folder_name(entries[0].parts[depth - 1]))
-    clues = {entry: clue(entry, depth) for entry in entries if entry.is_work}
+    clues = {entry: clue(entry, depth) for entry in entries}
+    # `ben_02_store_and_namespaces.pdf` cannot be graded, but shows that Ben is here too.
+    clues = {e: each for e, each in clues.items() if e.is_work or (each.file and each.file_is_sure)}
     named = {entry: each.names for entry, each in clues.items() if each.names}
     sure = {entry: each.sure_names for entry, each in clues.items() if each.sure_names}
     rivals = _rivals(named)
@@ -88,7 +90,8 @@ def unclear(why: str) -> CourseError:
         '  --whose "{name}"      each folder, zip or file is a learner\n'
         '  --whose "*/{name}"    the learners are one folder further down\n'
         '  --whose "{name}_*"    a name comes before the first _\n'
-        "  --whose ana           it is all one person's"
+        "  --whose ana           it is all one person's\n"
+        'The first pattern that fits a file counts: --whose "Late/{name}" --whose "{name}"'
     )
 
 

@@ -1,6 +1,7 @@
 """Share out what was handed in among its owners, by where it lies and what it is called."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from course_utils.classroom.names import (
     is_layout,
     name_in_file,
     names_somebody,
+    series,
     signature,
     whose_pattern,
 )
@@ -17,6 +19,7 @@ from course_utils.classroom.one_or_many import clue, holds_several, unclear
 from course_utils.errors import CourseError
 
 SPREADSHEETS = (".csv", ".xls", ".xlsx", ".ods")
+DOCUMENTS = (".pdf", ".html", ".doc", ".docx")
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Owner:
     entry: str = ""
 
 
-Claim = tuple[Owner | None, Sequence[Entry]]  # None for the course's own files, left lying about
+Claim = tuple[Owner | None, Sequence[Entry]]  # None for files that are nobody's hand-in
 
 
 def claims(entries: Sequence[Entry], *, alone: bool) -> Iterator[Claim]:
@@ -35,24 +38,31 @@ def claims(entries: Sequence[Entry], *, alone: bool) -> Iterator[Claim]:
     return _divide(entries, 1, alone)
 
 
-def claims_by_pattern(entries: Sequence[Entry], whose: str, start: int) -> Iterator[Claim]:
+def claims_by_pattern(
+    entries: Sequence[Entry], whose: Sequence[str], start: int
+) -> Iterator[Claim]:
     """Share out as `--whose` says, matching each path from its part number `start`."""
-    if not re.search(r"[{}*/]", whose):
-        yield Owner(whose, ()), entries
+    if len(whose) == 1 and not re.search(r"[{}*/]", whose[0]):
+        yield Owner(whose[0], ()), entries
         return
-    pattern = whose_pattern(whose)
+    patterns = [whose_pattern(each) for each in whose]
 
     def name(entry: Entry) -> str:
-        match = pattern.match("/".join(map(folder_name, entry.parts[start:])))
-        return match["name"].strip() if match else ""
+        path = "/".join(map(folder_name, entry.parts[start:]))
+        for match in filter(None, (pattern.match(path) for pattern in patterns)):
+            # A folder may be called anything, but many people's files are called after a lesson.
+            is_in_folder = path.count("/", 0, match.start("name")) < len(entry.folders) - start
+            if is_in_folder or names_somebody(match["name"]):
+                return match["name"].strip()
+        return ""
 
     for found, theirs in grouped(entries, name).items():
         if found:
             yield Owner(found, ()), theirs
         elif worked := [entry for entry in theirs if entry.is_work and not entry.given]:
             raise CourseError(
-                f"--whose {whose!r} does not match {'/'.join(worked[0].parts[start:])}, so "
-                "nothing was graded: change the pattern, or move that file."
+                f"--whose finds no name in {'/'.join(worked[0].parts[start:])}, so nothing was "
+                "graded: change the pattern, add another, or move that file."
             )
 
 
@@ -80,19 +90,25 @@ def _class(entries: Sequence[Entry], depth: int, flat: bool) -> Iterator[Claim]:
     folders = grouped(inner, lambda entry: folder_name(entry.parts[depth]))
     strays = [e for name in list(folders) if is_layout(name) for e in folders.pop(name)]
     with_work = [name for name in folders if any(entry.is_work for entry in folders[name])]
+    in_series = Counter(map(series, with_work))
     for name, inside in folders.items():
-        yield from _divide(inside, depth + 1, alone=with_work == [name])
+        below = {clue(entry, depth + 1).folders[:1] for entry in inside if entry.is_work}
+        if in_series[series(name)] > 1 and len(below) > 1 and all(below):
+            yield from _class(inside, depth + 1, flat=False)  # a week or a section, in any language
+        else:
+            yield from _divide(inside, depth + 1, alone=with_work == [name])
 
     for entry in entries:
         if len(entry.folders) > depth or entry.parts[-1].lower().endswith(SPREADSHEETS):
             continue
-        name, sure = name_in_file(entry.parts[-1]) if len(entry.parts) > depth else ("", False)
-        # A module beside the notebooks is a helper, and a notebook on another subject is a scrap.
-        may_be_work = entry.is_work or not entry.parts[-1].lower().endswith((".py", ".ipynb"))
-        if name and (sure or (flat and may_be_work)):
+        name, sure = name_in_file(entry) if len(entry.parts) > depth else ("", False)
+        is_document = entry.parts[-1].lower().endswith(DOCUMENTS)
+        if name and (sure or is_document or (flat and entry.is_work)):
             yield Owner(name, entry.parts[:depth]), [entry]
         elif entry.is_work:
             strays.append(entry)
+        elif name:
+            yield None, [entry]
     yield from _strays([entry for entry in strays if entry.is_work], depth)
 
 

@@ -20,7 +20,7 @@ MAX_MEGABYTES_BESIDE = 20  # of a learner's other files, for each notebook
 OF_THE_MACHINE = ("ModuleNotFoundError", "FileNotFoundError", "StdinNotImplementedError")
 ON_PURPOSE = ("SystemExit", "AssertionError", "KeyboardInterrupt")  # to stop a cell there
 UNTOUCHED = "This is the starting code."
-SOLUTION = "This is the course's solution notebook, unchanged."
+SOLUTION = "This is the course's solution notebook, with its answers unchanged."
 FINISHED = "This is the course's finished project, unchanged, so it earns no mark."
 NO_PROJECT = f"No project was handed in. The answers are in the folder {PROJECT}, not the notebook."
 
@@ -70,13 +70,18 @@ async def run_work(path: Path, beside: Mapping[Path, Path], seconds: float) -> R
         return Run(None, [f"cannot be read ({error.strerror})."])
     if not project and script.lesson.number == LESSON:
         return _not_run(script, Verdict(Status.NOT_ATTEMPTED, NO_PROJECT))
-    if script.is_untouched_lesson:  # most of a workspace, and the course's tests show the outcome
+    # These are most of a workspace, and the course's own tests show what their checks say.
+    if script.is_untouched_lesson and not script.saved_passes:
         return _not_run(script, Verdict(Status.NOT_ATTEMPTED, UNTOUCHED))
     record = Record(unreached={step.checks.id for step in script.steps if step.checks})
     with tempfile.TemporaryDirectory(prefix="grade-", ignore_cleanup_errors=True) as scratch:
-        folder = Path(scratch, "lessons")
+        folder = Path(scratch, "workspace", "lessons")
         _copy(beside, folder)
-        await _run_script(script, record, Path(scratch), folder, seconds)
+        try:
+            async with fresh_kernel(Path(scratch), folder) as kernel:
+                await _run_script(kernel, script, record, seconds)
+        except Stopped as reason:
+            return Run(None, [f"was not run: the kernel {reason}."])
     verdicts = {each.id: _final(each.id, script, record) for each in script.lesson.exercises}
     notes = [*script.notes, *_notes(script, record)]
     return Run(script.lesson, notes, verdicts, own=not script.is_untouched_solution)
@@ -88,9 +93,9 @@ def _not_run(script: Script, verdict: Verdict, *notes: str) -> Run:
 
 def _copy(files: Mapping[Path, Path], folder: Path) -> None:
     """Modules first, then what else fits. A cell that misses a file says so in its error."""
-    folder.mkdir()
+    folder.mkdir(parents=True)
     room = MAX_MEGABYTES_BESIDE * 1e6
-    for name in sorted(files, key=lambda name: name.suffix != ".py"):
+    for name in sorted(files, key=lambda name: (name.suffix != ".py", len(name.parts))):
         with suppress(OSError):
             if (size := files[name].stat().st_size) <= room:
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -98,17 +103,13 @@ def _copy(files: Mapping[Path, Path], folder: Path) -> None:
                 room -= size
 
 
-async def _run_script(
-    script: Script, record: Record, scratch: Path, folder: Path, seconds: float
-) -> None:
-    where = "the kernel"
-    try:
-        async with fresh_kernel(scratch, folder) as kernel:
-            for step in script.steps:
-                where = f"cell {step.cell}"
-                await _run_step(kernel, step, record, seconds)
-    except Stopped as reason:
-        record.stopped = f"{where} {reason}"
+async def _run_script(kernel: Kernel, script: Script, record: Record, seconds: float) -> None:
+    for step in script.steps:
+        try:
+            await _run_step(kernel, step, record, seconds)
+        except Stopped as reason:
+            record.stopped = f"cell {step.cell} {reason}"
+            return
 
 
 async def _run_step(kernel: Kernel, step: Step, record: Record, seconds: float) -> None:
@@ -151,7 +152,11 @@ def _keep(outcome: Outcome, step: Step, record: Record) -> None:
     earlier = record.verdicts.get(outcome.exercise)
     if earlier and (earlier.outcome is Status.CORRECT or outcome.status is Status.NOT_ATTEMPTED):
         return
-    causes = [f"The answer is in cell {step.cell}, below its check."] if step.extra else []
+    causes = (
+        [f"The answer is in cell {step.cell}, where the notebook does not check it."]
+        if step.extra
+        else []
+    )
     message = outcome.message
     if outcome.status in (Status.WRONG, Status.CRASHED):
         own = [(s, error) for s, error in record.errors if outcome.exercise in s.answers][-1:]
@@ -197,7 +202,7 @@ def _final(id: str, script: Script, record: Record) -> Verdict:
 
 def _notes(script: Script, record: Record) -> Iterator[str]:
     if script.is_untouched_solution:
-        yield "is the course's solution, unchanged: its marks are not the learner's own work."
+        yield "is a copy of the course's solution, so its marks are not the learner's own work."
     failures = [
         (step, error)
         for step, error in record.errors

@@ -1,8 +1,10 @@
 """Work out what to run of a learner's notebook: their cells, and the course's own checks."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 
 from course_utils.catalog import Exercise, Lesson, find_lesson
@@ -67,9 +69,7 @@ def read_script(path: Path) -> Script:
             )
         if note := _note_on_checks(exercise, calls, bool(answers[exercise])):
             notes.append(note)
-        # An answer can be typed below its check, which is then run from above.
-        last_call = calls[-1].number if calls else 0
-        unchecked = [cell for cell in answers[exercise] if cell.number > last_call]
+        unchecked = list(_unchecked(exercise, answers[exercise], calls))
         for cell in (*calls, *unchecked):
             checks[cell].append(_check(cell.number, exercise, bool(calls) and cell in unchecked))
         if exercise.id not in absent and _is_begun(notebook, exercise, answers[exercise], calls):
@@ -117,6 +117,14 @@ def _answer_cells(notebook: Notebook, exercise: Exercise) -> list[Cell]:
             and not COURSE_CELL.fullmatch(cell.id)
         )
     ]
+
+
+def _unchecked(exercise: Exercise, answers: list[Cell], calls: list[Cell]) -> Iterator[Cell]:
+    """Answers below their check or above their starter, which a learner can run out of order."""
+    for cell, following in zip_longest(answers, answers[1:]):
+        end = following.number if following and cell.id != f"work-{exercise.id}" else math.inf
+        if not any(cell.number <= call.number < end for call in calls):
+            yield cell
 
 
 def _is_begun(

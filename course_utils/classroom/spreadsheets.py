@@ -7,9 +7,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from course_utils.catalog import Lesson, find_exercise, lessons
+from course_utils.catalog import Lesson, lessons
 from course_utils.checking.outcome import Status
 from course_utils.classroom.marks import Grades, Mark, Report
+from course_utils.classroom.running import SOLUTION
 from course_utils.errors import CourseError
 
 COLUMNS = ("learner", "lesson", "exercise", "outcome")
@@ -57,8 +58,9 @@ def write_gradebook(reports: Sequence[Report], path: Path) -> None:
     header += [*(f"{lesson.name} (of {len(lesson.exercises)})" for lesson in counted), "notes"]
     rows = []
     for report in reports:
-        passed = [mark for mark in report.marks if mark.outcome is Status.CORRECT]
-        core_passed = sum(not find_exercise(mark.exercise).extra for mark in passed)
+        correct = {mark.exercise for mark in report.marks if mark.outcome is Status.CORRECT}
+        passed = [exercise for exercise in exercises if exercise.id in correct]
+        core_passed = sum(not exercise.extra for exercise in passed)
         totals = (len(passed), len(exercises), core_passed, core) if report.marks else ("",) * 4
         by_lesson = [_lesson_cell(report, lesson) for lesson in counted]
         rows.append((report.learner, report.id, *totals, *by_lesson, _all_notes(report)))
@@ -68,7 +70,8 @@ def write_gradebook(reports: Sequence[Report], path: Path) -> None:
 def counted_lessons(reports: Sequence[Report]) -> list[Lesson]:
     """A workspace holds all the lessons, and most were never set."""
     marks = [mark for report in reports for mark in report.marks]
-    begun = {mark.lesson for mark in marks if mark.outcome is not Status.NOT_ATTEMPTED}
+    own = [mark for mark in marks if SOLUTION not in mark.cause]
+    begun = {mark.lesson for mark in own if mark.outcome is not Status.NOT_ATTEMPTED}
     handed_in = {mark.lesson for mark in marks}
     return [lesson for lesson in lessons() if lesson.name in (begun or handed_in)]
 

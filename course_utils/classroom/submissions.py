@@ -25,6 +25,9 @@ from course_utils.classroom.one_or_many import clue
 from course_utils.classroom.ownership import Claim, Owner, claims, claims_by_pattern
 from course_utils.errors import CourseError
 
+# Namesakes in two of these are two people. In two weeks they are one.
+OF_PEOPLE = re.compile(r"sec|class|cohort|gr[ou]+p|team|kurs|day\b|[ _-][a-z]$", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class Submission:
@@ -60,8 +63,8 @@ class Submission:
             return {Path(path.name): path for path in notebook.parent.glob("*.py")}
         beside = {}
         for path, entry in self.entries.items():
-            if entry.kind is Kind.OTHER and path.is_relative_to(notebook.parent):
-                name = path.relative_to(notebook.parent)
+            if entry.kind is Kind.OTHER and path.is_relative_to(notebook.parent.parent):
+                name = Path(os.path.relpath(path, notebook.parent))
                 if signed := signature(str(name)):  # Canvas also numbers a file sent again
                     name = Path(re.sub(r"-\d+(?=\.\w+$)", "", signed.file))
                 beside[name] = path
@@ -71,7 +74,7 @@ class Submission:
 def find_submissions(
     paths: Sequence[Path],
     *,
-    whose: str | None = None,
+    whose: Sequence[str] = (),
     only: Sequence[Lesson] = (),
     scratch: Path | None = None,
     tell: Callable[[str], None] = lambda note: None,
@@ -90,15 +93,16 @@ def find_submissions(
             or "There are no notebooks there: name .ipynb files, zips, or learners' folders."
         )
     found: dict[tuple[Path, Owner], list[Entry]] = defaultdict(list)
+    left_out: list[Entry] = []
     for root, entries in roots.items():
         for owner, theirs in _claims(entries, whose, alone=len(roots) == 1):
             if owner is None:
-                places = sorted({str(Path(*entry.parts[:-1])) for entry in theirs})
-                tell(
-                    f"Left out, as the course's own files under nobody's name: {', '.join(places)}"
-                )
+                left_out += theirs
             else:
                 found[Path() if whose else root, owner] += theirs
+    if left_out:
+        places = {"/".join(e.parts[1 : 2 if e.given else None]) or str(e) for e in left_out}
+        tell(f"Left out, as not a learner's work: {', '.join(sorted(places))}")
     people = _people(found)
     namesakes = Counter(owner.name for _, owner in people)
     for name in (name for name, count in namesakes.items() if count > 1):
@@ -152,8 +156,8 @@ def _modules(notebook: Path) -> list[Path]:
     return [each for each in notebook.parent.glob("*.py") if signer(each) == signer(notebook)]
 
 
-def _claims(entries: list[Entry], whose: str | None, alone: bool) -> Iterator[Claim]:
-    if whose is None:
+def _claims(entries: list[Entry], whose: Sequence[str], alone: bool) -> Iterator[Claim]:
+    if not whose:
         return claims(entries, alone=alone)
     return claims_by_pattern(entries, whose, start=int(alone))
 
@@ -178,6 +182,9 @@ def _same_person(
     if not first.place or not second.place:  # each of the folders that were named is one person
         return root == other_root and first.place == second.place
     if (root, first.place) == (other_root, second.place) and first.entry != second.entry:
+        return False
+    differing = set(first.place) ^ set(second.place)
+    if any(OF_PEOPLE.search(part) for part in differing):
         return False
     return not {e.lesson for e in work if e.lesson} & {e.lesson for e in more}
 
@@ -223,7 +230,10 @@ def _notes(owner: Owner, theirs: list[Entry]) -> Iterator[str]:
         len(names := sorted({each.sure_names[0] for each in clues if each.sure_names})) > 1
         and not owner.id
     ):
-        yield f"the work under {' and '.join(names)} was taken as one person's."
+        yield f"the work under {' and '.join(names)} was taken as one person's: if not, use --whose."
+    places = sorted({"/".join(entry.parts[: len(owner.place)]) for entry in theirs})
+    if len(places) > 1 and not owner.id:
+        yield f"the hand-ins of this name in {' and '.join(places)} were taken as one person's."
 
 
 def _scratch() -> Path:

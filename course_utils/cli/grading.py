@@ -39,7 +39,7 @@ def grade(
         list[str] | None, typer.Option(metavar="N", help="Only this lesson. It can be repeated.")
     ] = None,
     whose: Annotated[
-        str | None,
+        list[str] | None,
         typer.Option(metavar="PATTERN", help='Where the names are, such as "*/{name}", or a name.'),
     ] = None,
 ) -> None:
@@ -57,7 +57,7 @@ def grade(
     with tempfile.TemporaryDirectory(prefix="hand-ins-", ignore_cleanup_errors=True) as scratch:
         remarks: list[str] = []
         submissions = find_submissions(
-            paths, whose=whose, only=only, scratch=Path(scratch), tell=remarks.append
+            paths, whose=whose or (), only=only, scratch=Path(scratch), tell=remarks.append
         )
         if out:
             results.prepare_results(out)
@@ -65,7 +65,11 @@ def grade(
             spreadsheets.require_writable(csv)
         names = ", ".join(submission.learner for submission in submissions)
         _progress(f"Grading {len(submissions)} learner{'s' * (len(submissions) != 1)}: {names}")
-        grades = grading.grade(submissions, seconds=timeout, jobs=jobs, tell=_progress)
+        try:
+            grades = grading.grade(submissions, seconds=timeout, jobs=jobs, tell=_progress)
+        except KeyboardInterrupt:
+            _progress("Stopped, and no grades were written.")
+            raise
     reports.print_grades(grades)
     for remark in remarks:
         say(remark)

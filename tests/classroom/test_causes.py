@@ -38,6 +38,14 @@ def elsewhere():
 def reports(tmp_path_factory):
     folder = tmp_path_factory.mktemp("class")
     save(elsewhere(), folder / "elsewhere")
+    above = insert(honest(work_0=STARTERS["work_0"]), ANSWERS[0], before="work_0")
+    cell(above, "work_1")["source"] = (
+        f"import sys; sys.path.append('..'); import mine\n{ANSWERS[1]}"
+    )
+    cell(above, "work_2")["source"] = f"open('data/a.txt').close()\n{ANSWERS[2]}"
+    (save(above, folder / "above" / "lessons").parent / "data").mkdir()
+    (folder / "above" / "mine.py").touch()
+    (folder / "above" / "lessons" / "data" / "a.txt").touch()
     colab = honest(work_1=f"import not_here\n{ANSWERS[1]}")
     first_code(colab)["source"].insert(0, COLAB)
     save(colab, folder / "googler")
@@ -72,7 +80,12 @@ def outcomes(report):
 def test_an_answer_counts_wherever_it_was_typed(reports):
     marks = reports["elsewhere"].marks
     assert outcomes(reports["elsewhere"]) == ["correct"] * len(IDS)
-    assert ["below its check" in mark.cause for mark in marks] == [False, False, True, False]
+    assert ["does not check it" in mark.cause for mark in marks] == [False, False, True, False]
+
+
+def test_an_answer_above_its_starter_counts_and_the_learners_files_are_there(reports):
+    assert outcomes(reports["above"]) == ["correct"] * len(IDS)
+    assert reports["above"].notes == []
 
 
 def test_lines_for_another_computer_cost_nothing_and_are_reported(reports):
@@ -96,8 +109,8 @@ def test_a_cell_that_took_the_answers_with_it_is_their_cause(reports):
 
 
 def test_the_solution_is_flagged_and_never_improves_a_learners_own_work(reports):
-    assert all("solution notebook, unchanged" in mark.cause for mark in reports["copier"].marks)
-    assert "solution, unchanged" in reports["copier"].notes[0]
+    assert all("solution notebook" in mark.cause for mark in reports["copier"].marks)
+    assert "copy of the course's solution" in reports["copier"].notes[0]
     assert outcomes(reports["peeker"]) == ["correct", *["not attempted"] * (len(IDS) - 1)]
 
 

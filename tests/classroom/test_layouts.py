@@ -89,6 +89,16 @@ def test_no_mixture_of_layouts_makes_two_people_one(names, layouts, wrapper):
         ("student_1_@02 | student_2_@02", {"student_1": 1, "student_2": 1}),
         ("A_ana_lee_attempt_2026-03-01-10-00-00_x | A_bo_lee_attempt_2026-03-01-10-00-00_x",
          {"ana_lee": 1, "bo_lee": 1}),
+        ("Section A/ana/@02 | Section B/ana/@03", {"Section A/ana": 1, "Section B/ana": 1}),
+        ("第1周/ana/@02 | 第1周/ben/@02 | 第2周/ana/@03 | 第2周/ben/@03", {"ana": 2, "ben": 2}),
+        ("Groupe A/ana/@02 | Groupe A/ben/@03 | Groupe B/cy/@02 | Groupe B/ana/@03",
+         {"Groupe A/ana": 1, "Groupe B/ana": 1, "ben": 1, "cy": 1}),
+        ("Week 2-20260301T100000Z-001.zip/ana/@02 | Week 2-20260301T100000Z-002.zip/ben/@02",
+         {"ana": 1, "ben": 1}),
+        ("Ana A - @02 | Ana - @03 | li_my_@02 | Tom New @03 final",
+         {"Ana A": 1, "Ana": 1, "li_my": 1, "Tom New": 1}),
+        ("ana_02 | ana_03 | ben_02", {"ana": 2, "ben": 1}),
+        ("W_ana_Versuch_2026-03-01-10-00-00_@02", {"ana": 1}),
         ("ana/@02 | cy_@02", {"ana": 1, "cy": 1}),
         ("1/@02 | 2/@02", {"1": 1, "2": 1}),
         ("copy/@02 | late/@03", {"copy": 1, "late": 1}),
@@ -124,7 +134,8 @@ def test_one_learners_folder(files):
     ("files", "whose", "expected"),
     [
         ("ana/@02 | ben/@02 | my-course/lessons/@02", "{name}", ["ana", "ben", "my-course"]),
-        ("ana/@02 | ben/@02 | @02", "{name}", [spelled("@02"), "ana", "ben"]),
+        ("ana/@02 | ben/@02 | cy", "{name}", ["ana", "ben", "cy"]),
+        ("ana/@02 | Spät/ben/@02 | Spät/cy/@02", "Spät/{name} {name}", ["ana", "ben", "cy"]),
         ("Rot/ana/@02 | Rot/ben/@02 | Blau/cy/@02", "*/{name}", ["ana", "ben", "cy"]),
         ("Semana/ana/@02 | Semana/ben/@03", "semana/{name}/", ["ana", "ben"]),
         ("Rot/ana_@02 | Rot/ben_@02 | Blau/cy_@02", "*/{name}_*", ["ana", "ben", "cy"]),
@@ -140,16 +151,17 @@ def test_doubt_stops_the_run_until_the_instructor_says(files, whose, expected):
     hand_in(*(f"Biology/{name}.ipynb" for name in files.split(" | ")))
     with pytest.raises(CourseError, match=r"cannot be told, so nothing was graded\. Biology/"):
         found("Biology")
-    assert list(found("Biology", whose=whose)) == expected
+    assert list(found("Biology", whose=whose.split())) == expected
 
 
 @pytest.mark.parametrize(
-    ("whose", "cause"), [("x_{name}", "does not match ana/"), ("*/{who}", "exactly once")]
+    ("whose", "cause"),
+    [("x_{name}", "no name in ana/"), ("*/{name}", "no name in ana/"), ("*/{who}", "exactly once")],
 )
 def test_a_pattern_that_would_leave_work_out_is_refused(whose, cause):
     hand_in("class/ana/@02.ipynb")
     with pytest.raises(CourseError, match=cause):
-        found("class", whose=whose)
+        found("class", whose=[whose])
 
 
 def test_an_untouched_workspace_among_the_learners_is_left_out_and_said_to_be():
@@ -164,6 +176,22 @@ def test_whoever_handed_in_the_wrong_kind_of_file_is_listed():
     hand_in("c/ana_1_7_@02.ipynb", "c/ben_2_8_@02.pdf", "c/cy_3_text.html", "c/di_4_9_a.rar")
     hand_in("c/index.html", "c/ed_5_6_@02.ipynb.txt")
     assert found("c") == {"ana": 1, "ben": 0, "cy": 0, "di": 0, "ed": 1}
+
+
+def test_a_loose_document_gets_a_row_and_another_file_a_line():
+    hand_in("Biology/ana_@02.ipynb", "Biology/ben_@02.pdf")
+    assert found("Biology") == {"ana": 1, "ben": 0}
+    hand_in("c/ana/Copy of @02", "c/ben/@02.ipynb", "c/cy.pdf", "c/eve.py", "c/README.txt")
+    said = []
+    assert found("c", tell=said.append) == {"ana": 1, "ben": 1, "cy": 0}
+    assert said == ["Left out, as not a learner's work: eve.py"]
+
+
+def test_a_guess_that_two_hand_ins_are_one_persons_is_noted():
+    hand_in("c/Week 1/ana/@02.ipynb", "c/Week 2/ana/@03.ipynb")
+    hand_in("c/ben/foo/@02.ipynb", "c/ben/bar/@03.ipynb")
+    ana, ben = find_submissions([Path("c")])
+    assert "c/Week 1 and c/Week 2" in ana.notes[0] and "bar and foo" in ben.notes[0]
 
 
 def test_a_notebook_gets_its_owners_modules_under_their_own_names():

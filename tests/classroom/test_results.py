@@ -96,6 +96,15 @@ def test_a_run_that_grades_nothing_keeps_the_earlier_files():
     assert [row["outcome"] for row in rows("new.csv")] == ["not graded"]
 
 
+def test_a_kernel_that_cannot_start_gives_no_marks(monkeypatch):
+    save(honest(), Path("class/ana"))
+    monkeypatch.setattr("sys.executable", str(Path("no-python").resolve()))
+    result = invoke("class", "--csv", "all.csv")
+    assert result.exit_code == 1 and "Traceback" not in result.output
+    (row,) = rows("all.csv")
+    assert row["outcome"] == "not graded" and "kernel could not start" in row["cause"]
+
+
 def test_results_kept_among_the_hand_ins_are_not_a_learner():
     save(notebook("lessons"), Path("class/ana"))
     for _ in range(2):
