@@ -58,9 +58,11 @@ class Machine:
 
     def processes_of(self, account: str) -> list[psutil.Process]:
         uid, found = int(self.run(f"id -u {account}")), []
-        for process in self.first.children(recursive=True):
-            with suppress(psutil.NoSuchProcess):
-                if process.uids().real == uid and process.status() != psutil.STATUS_ZOMBIE:
+        ours = os.readlink(f"/proc/{self.first.pid}/ns/pid")
+        for process in psutil.process_iter():
+            with suppress(psutil.NoSuchProcess, OSError):
+                is_here = os.readlink(f"/proc/{process.pid}/ns/pid") == ours
+                if is_here and process.uids().real == uid and process.status() != "zombie":
                     found.append(process)
         return found
 

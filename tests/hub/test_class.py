@@ -94,14 +94,10 @@ def test_the_manual_leads_to_a_gradebook(machine, ana):
     machine.run("useradd --create-home --gid learners primary")
     saved = {"type": "notebook", "content": notebook("solutions", work_1="remember = None")}
     ana.ask("PUT", f"api/contents/{WORK}", json=saved).raise_for_status()
-    # Only to keep the grading short.
-    type_in(
-        ana.terminal(), f"find ~/my-course -name '*.ipynb' ! -name '{LESSON.file_name}' -delete"
-    )
     collect, grade = commands("Collect and grade")
 
     printed = machine.run(f"cd /srv/memory-course; umask 077; {collect}")
-    assert "ana: 1 file\n" in printed
+    assert f"ana: {len(lessons())} files\n" in printed
     assert "never: empty" in printed
     assert "primary: empty" in printed
     *_, pasted = printed.splitlines()
@@ -158,6 +154,7 @@ def test_a_removed_learner_loses_every_way_in(machine, hub, ana, ben):
     type_in(terminal, "setsid --fork nohup sleep 600 >/dev/null 2>&1")
     assert execute(kernel, "1")["status"] == "ok"
     assert script.get("/user/ben/api/contents").is_success
+    assert {"bash", "sleep", "python"} <= {each.name() for each in machine.processes_of("ben")}
 
     (remove,) = commands("Remove a learner")
     machine.run(for_learner(remove, "ben"))
