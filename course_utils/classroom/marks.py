@@ -57,6 +57,8 @@ class Grades:
 def report_on(submission: Submission, runs: Mapping[Path, Run]) -> Report:
     marks: list[Mark] = []
     notes = list(submission.notes)
+    if submission.guess:
+        notes.append(f"{submission.guess} If it is not, say whose with --whose.")
     for path in submission.work:
         if runs[path].lesson:
             notes += (f"{submission.name_of(path)} {note}" for note in runs[path].notes)
@@ -91,7 +93,7 @@ def _marks(submission: Submission, lesson: Lesson, copies: dict[Path, Run]) -> I
     for exercise in lesson.exercises:
         verdicts = {path: run.verdicts[exercise.id] for path, run in copies.items()}
         best = max(verdicts, key=lambda path: WORST_TO_BEST.index(verdicts[path].outcome))
-        verdict, causes = verdicts[best], [verdicts[best].cause]
+        verdict, causes = verdicts[best], [submission.guess, verdicts[best].cause]
         if len({each.outcome for each in verdicts.values()}) > 1 and SOLUTION not in verdict.cause:
             causes.append(f"The best of {len(copies)} copies, from {submission.name_of(best)}.")
         cause = " ".join(filter(None, causes))

@@ -36,6 +36,7 @@ class Submission:
     projects: tuple[Path, ...] = ()  # the folders of lesson 17
     id: str = ""  # on the learning platform
     notes: tuple[str, ...] = ()
+    guess: str = ""  # if it may be several people's after all
     entries: Mapping[Path, Entry] = field(default_factory=dict)  # all that is theirs
 
     @property
@@ -108,7 +109,9 @@ def find_submissions(
     for name in (name for name, count in namesakes.items() if count > 1):
         tell(f"{namesakes[name]} hand-ins bear the name {name}, and were graded apart.")
     submissions = [
-        _submission(owner, _label(root, owner, namesakes[owner.name], people), theirs, only)
+        _submission(
+            owner, _label(root, owner, namesakes[owner.name], people), theirs, only, bool(whose)
+        )
         for (root, owner), theirs in people.items()
     ]
     return sorted(submissions, key=lambda submission: submission.learner)
@@ -203,7 +206,7 @@ def _label(
 
 
 def _submission(
-    owner: Owner, learner: str, theirs: list[Entry], only: Sequence[Lesson]
+    owner: Owner, learner: str, theirs: list[Entry], only: Sequence[Lesson], told: bool
 ) -> Submission:
     if only:
         theirs = [entry for entry in theirs if entry.lesson in (None, *only)]
@@ -216,24 +219,27 @@ def _submission(
         tuple(paths.get(Kind.NOTEBOOK, ())),
         tuple(paths.get(Kind.PROJECT, ())),
         owner.id,
-        tuple(_notes(owner, theirs)),
+        tuple(_notes(theirs)),
+        "" if told else _guess(owner, theirs),
         {entry.path: entry for entry in theirs},
     )
 
 
-def _notes(owner: Owner, theirs: list[Entry]) -> Iterator[str]:
+def _notes(theirs: list[Entry]) -> Iterator[str]:
     signed = (signature(part) for entry in theirs for part in entry.parts)
     if any(each and each.late for each in signed):
         yield "the platform marks this hand-in as late."
-    clues = (clue(entry, len(owner.place) + 1) for entry in theirs if entry.lesson)
-    if (
-        len(names := sorted({each.sure_names[0] for each in clues if each.sure_names})) > 1
-        and not owner.id
-    ):
-        yield f"the work under {' and '.join(names)} was taken as one person's: if not, use --whose."
-    places = sorted({"/".join(entry.parts[: len(owner.place)]) for entry in theirs})
-    if len(places) > 1 and not owner.id:
-        yield f"the hand-ins of this name in {' and '.join(places)} were taken as one person's."
+
+
+def _guess(owner: Owner, theirs: list[Entry]) -> str:
+    """What was put together with no proof that it belongs together."""
+    depth = len(owner.place)
+    places = {"/".join(entry.parts[:depth]) for entry in theirs}
+    below = (clue(entry, depth + 1).sure_names for entry in theirs if entry.lesson)
+    for names in (places, {names[0] for names in below if names}):
+        if len(names) > 1 and not owner.id:
+            return f"The work under {' and '.join(sorted(names))} was taken as one person's."
+    return ""
 
 
 def _scratch() -> Path:

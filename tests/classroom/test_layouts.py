@@ -11,7 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from course_utils.catalog import find_lesson, material
+from course_utils.checking.outcome import Status
 from course_utils.classroom import workspace
+from course_utils.classroom.marks import report_on
+from course_utils.classroom.running import Run, Verdict
 from course_utils.classroom.submissions import find_submissions
 from course_utils.errors import CourseError
 from tests.support.handins import hand_in, spelled
@@ -38,6 +41,11 @@ LAYOUTS = {
     "a name after": "Copy of @02 - {who}.ipynb",
     "only a name": "{who}.IPYNB",
 }
+
+
+def run_of(path):
+    lesson = find_lesson(path.name)
+    return Run(lesson, [], {each.id: Verdict(Status.CORRECT) for each in lesson.exercises})
 
 
 def found(*paths, **options):
@@ -191,7 +199,10 @@ def test_a_guess_that_two_hand_ins_are_one_persons_is_noted():
     hand_in("c/Week 1/ana/@02.ipynb", "c/Week 2/ana/@03.ipynb")
     hand_in("c/ben/foo/@02.ipynb", "c/ben/bar/@03.ipynb")
     ana, ben = find_submissions([Path("c")])
-    assert "c/Week 1 and c/Week 2" in ana.notes[0] and "bar and foo" in ben.notes[0]
+    assert "c/Week 1 and c/Week 2" in ana.guess and "bar and foo" in ben.guess
+    report = report_on(ben, {path: run_of(path) for path in ben.work})
+    assert all(mark.cause == ben.guess for mark in report.marks) and "--whose" in report.notes[0]
+    assert not any(each.guess for each in find_submissions([Path("c/ben")], whose=["ben"]))
 
 
 def test_a_notebook_gets_its_owners_modules_under_their_own_names():
