@@ -55,7 +55,8 @@ def somewhere_to_write(workspace: Path) -> Iterator[tuple[dict[str, str], list[s
     options = [] if database == usual_signatures() else [f"--NotebookNotary.db_file={database}"]
     with ExitStack() as stack:
         for name in [name for name, folder in folders.items() if not has_room(folder)]:
-            folders[name] = _temporary(stack, instead_of=folders[name])
+            # Not made yet: if IPython's exists, Jupyter writes a note on it to the full disk.
+            folders[name] = _temporary(stack, instead_of=folders[name]) / "new"
         if not has_room(data := Path(jupyter_data_dir())):
             options.append(f"--NotebookNotary.secret_file={_temporary(stack, data) / 'secret'}")
         if not has_room(workspace):  # JupyterLab copies each notebook as it first opens it

@@ -60,7 +60,8 @@ def test_jupyters_own_files_leave_a_full_disk(home, monkeypatch, tmp_path):
     with jupyter_files.somewhere_to_write(home) as (folders, options):
         assert not any(str(tmp_path) in each for each in (*folders.values(), *options))
         assert "--NotebookNotary.db_file=:memory:" in options and "IPYTHONDIR" in folders
-    assert not any(Path(folder).exists() for folder in folders.values())
+        assert not Path(folders["IPYTHONDIR"]).exists()  # or Jupyter tries to write `migrated`
+    assert not any(Path(folder).parent.exists() for folder in folders.values())
 
 
 def test_with_every_disk_full_start_says_so(home, full_disk):
