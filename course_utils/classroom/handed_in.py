@@ -12,6 +12,7 @@ from course_utils.catalog import Lesson, lessons, material
 from course_utils.errors import CourseError
 
 MAX_MEGABYTES = 50
+COURSE_CELL = re.compile(r"[0-9a-f]{10}|quiz|(work|check|hint)-.*")  # the ids that builds give
 CHECK_CALL = re.compile(r"""\bcheck\(\s*['"]([\w-]+)['"]""")
 
 
@@ -47,6 +48,13 @@ class Notebook:
     def is_untouched_lesson(self) -> bool:
         given = shipped("lessons", self.lesson)
         return given is not None and self._code == given._code
+
+    @property
+    def has_no_answers(self) -> bool:
+        """As far as can be told of any release's lesson: every starter, and no added code."""
+        starters = {code_lines(starter) for starter in self.starters.values()}
+        is_all_ours = all(COURSE_CELL.fullmatch(cell.id) for cell in self.cells if cell.lines)
+        return bool(starters) and starters <= set(self._code) and is_all_ours
 
     @property
     def is_untouched_solution(self) -> bool:

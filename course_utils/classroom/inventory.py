@@ -105,7 +105,9 @@ def notebook_entry(path: Path, parts: tuple[str, ...]) -> Entry:
         return entry
     except CourseError as error:
         return replace(entry, problem=str(error))
-    given = notebook.is_untouched_lesson or notebook.is_untouched_solution
+    given = (
+        notebook.is_untouched_lesson or notebook.has_no_answers or notebook.is_untouched_solution
+    )
     return replace(entry, lesson=notebook.lesson, given=given)
 
 

@@ -60,7 +60,7 @@ def report_on(submission: Submission, runs: Mapping[Path, Run]) -> Report:
     if submission.guess:
         notes.append(f"{submission.guess} If it is not, say whose with --whose.")
     for path in submission.work:
-        if runs[path].lesson:
+        if runs[path].lesson or _is_scrap(path, submission):
             notes += (f"{submission.name_of(path)} {note}" for note in runs[path].notes)
     handed_in = {lesson: _copies(submission, runs, lesson) for lesson in lessons()}
     for lesson, copies in handed_in.items():
@@ -76,9 +76,15 @@ def report_on(submission: Submission, runs: Mapping[Path, Run]) -> Report:
             notes.append(f"{lesson.name} came without a project, and counts as not attempted.")
             theirs = [replace(mark, cause=NO_PROJECT, message="") for mark in theirs]
         marks += theirs
-    ungraded = list(_ungraded(submission, runs, bool(marks)))
+    ungraded = list(_ungraded(submission, runs))
     notes = [each.cause for each in ungraded] + notes
     return Report(submission.learner, submission.id, marks, ungraded, notes)
+
+
+def _is_scrap(path: Path, submission: Submission) -> bool:
+    """A notebook of their own beside the lessons gets a note, and is no gap in their marks."""
+    entries = submission.entries
+    return any(each.lesson for each in entries.values()) and not entries[path].is_work
 
 
 def _copies(submission: Submission, runs: Mapping[Path, Run], lesson: Lesson) -> dict[Path, Run]:
@@ -102,20 +108,18 @@ def _marks(submission: Submission, lesson: Lesson, copies: dict[Path, Run]) -> I
         )
 
 
-def _ungraded(submission: Submission, runs: Mapping[Path, Run], marked: bool) -> Iterator[Ungraded]:
+def _ungraded(submission: Submission, runs: Mapping[Path, Run]) -> Iterator[Ungraded]:
     failed = {path: runs[path].notes[0] for path in submission.work if not runs[path].lesson}
     failed |= {entry.path: entry.problem for entry in submission.unopened}
     for path, why in failed.items():
-        entry = submission.entries.get(path)
-        if marked and entry and not entry.is_work:
-            continue  # a scrap of their own beside the lessons
-        yield Ungraded(lesson_in(path.name), f"{submission.name_of(path)} {why}")
+        if not _is_scrap(path, submission):
+            yield Ungraded(lesson_in(path.name), f"{submission.name_of(path)} {why}")
     # A lesson that was exported, as PDF or as a script, has been handed in all the same.
     graded = {run.lesson.name for path in submission.work if (run := runs[path]).lesson}
     others = [entry.path.name for entry in submission.entries.values() if entry.kind is Kind.OTHER]
     exports = [name for name in others if lesson_in(name) not in ("", *graded)]
     for name in exports:
         yield Ungraded(lesson_in(name), f"{name} is not a notebook: ask for the .ipynb file.")
-    if not (marked or failed or exports):
+    if not (graded or failed or exports):
         instead = f", only {', '.join(others[:3])}" if others else ""
         yield Ungraded("", f"there is no notebook to grade in this hand-in{instead}.")

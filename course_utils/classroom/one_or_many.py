@@ -74,7 +74,8 @@ def holds_several(entries: Sequence[Entry], depth: int, alone: bool) -> bool:
         return True
     if depth == 1 and _of_folders(clues, anonymous):
         return True
-    _refuse(list({names: entry for entry, names in named.items() if entry.lesson}.values()))
+    if any(entry.lesson for entry in named):
+        _refuse(list({names: entry for entry, names in named.items()}.values()))
     _refuse(_numbered(clues, depth))
     worked = [entry for entry in clues if not entry.given]
     _refuse(_rivals({entry: clues[entry].sure_names for entry in worked}))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from course_utils.classroom.inventory import Entry, grouped
+from course_utils.classroom.inventory import Entry, Kind, grouped
 from course_utils.classroom.names import (
     folder_name,
     is_layout,
@@ -103,11 +103,11 @@ def _class(entries: Sequence[Entry], depth: int, flat: bool) -> Iterator[Claim]:
             continue
         name, sure = name_in_file(entry) if len(entry.parts) > depth else ("", False)
         is_document = entry.parts[-1].lower().endswith(DOCUMENTS)
-        if name and (sure or is_document or (flat and entry.is_work)):
+        if name and (sure or is_document or (flat and entry.kind is not Kind.OTHER)):
             yield Owner(name, entry.parts[:depth]), [entry]
         elif entry.is_work:
             strays.append(entry)
-        elif name:
+        elif name or entry.kind is Kind.NOTEBOOK:
             yield None, [entry]
     yield from _strays([entry for entry in strays if entry.is_work], depth)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from course_utils.catalog import Exercise, Lesson, find_lesson
 from course_utils.classroom.handed_in import (
+    COURSE_CELL,
     MAX_MEGABYTES,
     Cell,
     Notebook,
@@ -24,7 +25,6 @@ INSTALL = re.compile(
     r"(?m)^([ \t]*)(?:[!%].*?\b|(?=pip3? install ))"
     r"(?:pip3?|uv|conda|mamba|apt|apt-get)\b.*\b(?:install|uninstall|add|sync)\b(?:.*\\\n)*.*"
 )
-COURSE_CELL = re.compile(r"[0-9a-f]{10}|(work|check)-.*")  # the ids that the build gives
 
 
 @dataclass(frozen=True)

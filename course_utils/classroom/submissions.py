@@ -16,17 +16,14 @@ from course_utils.classroom.inventory import (
     ARCHIVE,
     Entry,
     Kind,
-    grouped,
+    lesson_in,
     list_entries,
     notebook_entry,
 )
 from course_utils.classroom.names import LAYOUT, signature
-from course_utils.classroom.one_or_many import clue
-from course_utils.classroom.ownership import Claim, Owner, claims, claims_by_pattern
+from course_utils.classroom.namesakes import Person, guess_about, joined, labels
+from course_utils.classroom.ownership import Claim, claims, claims_by_pattern
 from course_utils.errors import CourseError
-
-# Namesakes in two of these are two people. In two weeks they are one.
-OF_PEOPLE = re.compile(r"sec|class|cohort|gr[ou]+p|team|kurs|day\b|[ _-][a-z]$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -66,8 +63,9 @@ class Submission:
         for path, entry in self.entries.items():
             if entry.kind is Kind.OTHER and path.is_relative_to(notebook.parent.parent):
                 name = Path(os.path.relpath(path, notebook.parent))
-                if signed := signature(str(name)):  # Canvas also numbers a file sent again
-                    name = Path(re.sub(r"-\d+(?=\.\w+$)", "", signed.file))
+                if signature(notebook.name) and (signed := signature(path.name)):
+                    # Canvas also numbers a file that was sent again.
+                    name = name.parent / re.sub(r"-\d+(?=\.\w+$)", "", signed.file)
                 beside[name] = path
         return beside
 
@@ -93,7 +91,7 @@ def find_submissions(
             "\n".join(problems)
             or "There are no notebooks there: name .ipynb files, zips, or learners' folders."
         )
-    found: dict[tuple[Path, Owner], list[Entry]] = defaultdict(list)
+    found: dict[Person, list[Entry]] = defaultdict(list)
     left_out: list[Entry] = []
     for root, entries in roots.items():
         for owner, theirs in _claims(entries, whose, alone=len(roots) == 1):
@@ -104,16 +102,15 @@ def find_submissions(
     if left_out:
         places = {"/".join(e.parts[1 : 2 if e.given else None]) or str(e) for e in left_out}
         tell(f"Left out, as not a learner's work: {', '.join(sorted(places))}")
-    people = _people(found)
-    namesakes = Counter(owner.name for _, owner in people)
-    for name in (name for name, count in namesakes.items() if count > 1):
-        tell(f"{namesakes[name]} hand-ins bear the name {name}, and were graded apart.")
-    submissions = [
-        _submission(
-            owner, _label(root, owner, namesakes[owner.name], people), theirs, only, bool(whose)
-        )
-        for (root, owner), theirs in people.items()
-    ]
+    people = joined(found)
+    submissions = []
+    for (root, owner), learner in labels(people).items():
+        theirs = [entry for entry in people[root, owner] if _is_wanted(entry, only)]
+        guess = "" if whose else guess_about(owner, theirs)
+        submissions.append(_submission(learner, owner.id, guess, theirs))
+    for name, count in Counter(owner.name for _, owner in people).items():
+        if count > 1:
+            tell(f"{count} hand-ins bear the name {name}, and were graded apart.")
     return sorted(submissions, key=lambda submission: submission.learner)
 
 
@@ -165,81 +162,23 @@ def _claims(entries: list[Entry], whose: Sequence[str], alone: bool) -> Iterator
     return claims_by_pattern(entries, whose, start=int(alone))
 
 
-def _people(found: dict[tuple[Path, Owner], list[Entry]]) -> dict[tuple[Path, Owner], list[Entry]]:
-    """Join what one person handed in at several places, such as `Week 1/ana` and `Week 2/ana`."""
-    people: dict[tuple[Path, Owner], list[Entry]] = {}
-    for key, theirs in found.items():
-        same = (each for each in people if _same_person(each, people[each], key, theirs))
-        people.setdefault(next(same, key), []).extend(theirs)
-    return people
+def _submission(learner: str, id: str, guess: str, theirs: list[Entry]) -> Submission:
+    def paths(kind: Kind) -> tuple[Path, ...]:
+        return tuple(sorted(entry.path for entry in theirs if entry.kind is kind))
+
+    notes, entries = tuple(_notes(theirs)), {entry.path: entry for entry in theirs}
+    return Submission(learner, paths(Kind.NOTEBOOK), paths(Kind.PROJECT), id, notes, guess, entries)
 
 
-def _same_person(
-    one: tuple[Path, Owner], work: list[Entry], other: tuple[Path, Owner], more: list[Entry]
-) -> bool:
-    (root, first), (other_root, second) = one, other
-    if first.id or second.id:
-        return first.id == second.id
-    if first.name.casefold() != second.name.casefold():
-        return False
-    if not first.place or not second.place:  # each of the folders that were named is one person
-        return root == other_root and first.place == second.place
-    if (root, first.place) == (other_root, second.place) and first.entry != second.entry:
-        return False
-    differing = set(first.place) ^ set(second.place)
-    if any(OF_PEOPLE.search(part) for part in differing):
-        return False
-    return not {e.lesson for e in work if e.lesson} & {e.lesson for e in more}
-
-
-def _label(
-    root: Path, owner: Owner, namesakes: int, people: Mapping[tuple[Path, Owner], object]
-) -> str:
-    if namesakes == 1:
-        return owner.name
-    if owner.id or owner.entry:
-        return f"{owner.name} ({owner.id or owner.entry})"
-    if not owner.place:
-        return str(root)
-    several = len({each for each, _ in people}) > 1
-    return "/".join((*([str(root)] if several else []), *owner.place[1:], owner.name))
-
-
-def _submission(
-    owner: Owner, learner: str, theirs: list[Entry], only: Sequence[Lesson], told: bool
-) -> Submission:
-    if only:
-        theirs = [entry for entry in theirs if entry.lesson in (None, *only)]
-    paths = {
-        kind: sorted(e.path for e in each)
-        for kind, each in grouped(theirs, lambda e: e.kind).items()
-    }
-    return Submission(
-        learner,
-        tuple(paths.get(Kind.NOTEBOOK, ())),
-        tuple(paths.get(Kind.PROJECT, ())),
-        owner.id,
-        tuple(_notes(theirs)),
-        "" if told else _guess(owner, theirs),
-        {entry.path: entry for entry in theirs},
-    )
+def _is_wanted(entry: Entry, only: Sequence[Lesson]) -> bool:
+    lesson = entry.lesson.name if entry.lesson else lesson_in(entry.parts[-1])
+    return not only or lesson in ("", *(each.name for each in only))
 
 
 def _notes(theirs: list[Entry]) -> Iterator[str]:
     signed = (signature(part) for entry in theirs for part in entry.parts)
     if any(each and each.late for each in signed):
         yield "the platform marks this hand-in as late."
-
-
-def _guess(owner: Owner, theirs: list[Entry]) -> str:
-    """What was put together with no proof that it belongs together."""
-    depth = len(owner.place)
-    places = {"/".join(entry.parts[:depth]) for entry in theirs}
-    below = (clue(entry, depth + 1).sure_names for entry in theirs if entry.lesson)
-    for names in (places, {names[0] for names in below if names}):
-        if len(names) > 1 and not owner.id:
-            return f"The work under {' and '.join(sorted(names))} was taken as one person's."
-    return ""
 
 
 def _scratch() -> Path:

@@ -1,5 +1,6 @@
 """Whose each file is, in the layouts that instructors receive."""
 
+import json
 import os
 import shutil
 import tempfile
@@ -17,7 +18,8 @@ from course_utils.classroom.marks import report_on
 from course_utils.classroom.running import Run, Verdict
 from course_utils.classroom.submissions import find_submissions
 from course_utils.errors import CourseError
-from tests.support.handins import hand_in, spelled
+from tests.support import released
+from tests.support.handins import hand_in, save, spelled
 
 # Where one learner's lesson 02 lies, with their name as {who} and their number as {n}.
 LAYOUTS = {
@@ -175,6 +177,12 @@ def test_a_pattern_that_would_leave_work_out_is_refused(whose, cause):
 def test_an_untouched_workspace_among_the_learners_is_left_out_and_said_to_be():
     hand_in("class/ana/@02.ipynb", "class/ben/@02.ipynb")
     workspace.prepare(Path("class/my-course").resolve())
+    older = released.unpack(Path("old")) / "lessons" / find_lesson("05").file_name
+    data = json.loads(older.read_bytes())
+    starters = {f"work-{e['id']}": e["starter"] for e in data["metadata"]["course"]["exercises"]}
+    for cell in data["cells"]:
+        cell["source"] = starters.get(cell["id"], cell["source"])
+    save(data, Path("class/my-course/lessons"), older.name)
     said = []
     assert found("class", tell=said.append) == {"ana": 1, "ben": 1}
     assert "Left out" in said[0] and "my-course" in said[0]
@@ -212,6 +220,28 @@ def test_a_notebook_gets_its_owners_modules_under_their_own_names():
         ana = find_submissions([Path(path) for path in paths])[0]
         beside = ana.files_beside(ana.notebooks[0])
         assert beside == {Path("helper.py"): Path("c/ana_1_8_helper-1.py").resolve()}
+
+
+def test_a_folder_named_like_a_platforms_file_moves_nothing():
+    hand_in("c/ana/@02.ipynb", "c/ana/a_1_2_/etc/x.txt", "c/ana/data_1_2_x.csv", "c/ben/@02.ipynb")
+    ana = find_submissions([Path("c")])[0]
+    assert set(ana.files_beside(ana.notebooks[0])) == {
+        Path("a_1_2_/etc/x.txt"),
+        Path("data_1_2_x.csv"),
+    }
+
+
+def test_a_notebook_that_is_no_lesson_is_never_passed_over_in_silence():
+    hand_in("flat/ana.ipynb", "flat/cy.ipynb", "ana/@02.ipynb")
+    for name in ("flat/ben.ipynb", "flat/Untitled.ipynb", "ana/scrap.ipynb"):
+        Path(name).write_text('{"cells": []}')
+    said = []
+    assert found("flat", tell=said.append) == {"ana": 1, "ben": 1, "cy": 1}
+    assert "Untitled.ipynb" in said[0]
+    (ana,) = find_submissions([Path("ana")])
+    lesson, scrap = ana.work
+    report = report_on(ana, {lesson: run_of(lesson), scrap: Run(None, ["is not a lesson."])})
+    assert (report.notes, report.ungraded) == (["scrap.ipynb is not a lesson."], [])
 
 
 def test_the_whole_course_with_its_environment_is_one_learners_lessons():
