@@ -195,7 +195,7 @@ def _final(id: str, script: Script, record: Record) -> Verdict:
         elif id in script.saved_passes:
             causes.append(
                 "The saved output says correct. The answer may have been edited since, or need a "
-                "cell that is now gone or further down."
+                "cell that is now gone or further down, or the check may have become stricter."
             )
     return replace(verdict, cause=" ".join(filter(None, causes)))
 
