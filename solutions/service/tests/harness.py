@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 import sqlite3
+import statistics
 import subprocess
 import sys
 import time
@@ -41,7 +42,7 @@ class Service:
         self.count = workers or (2 if url else 1)
         self.script = script or Path(__file__).with_name("scripted.py")
         self.secret = secrets.token_hex(32)
-        self.processes, self.addresses = {}, {}
+        self.processes, self.addresses, self.turn_seconds = {}, {}, []
         self.turn = itertools.cycle(range(self.count))
         self.http = httpx.Client(timeout=PATIENCE, trust_env=False, verify=False)  # no TLS here
         self.background = ThreadPoolExecutor(64)
@@ -131,9 +132,14 @@ class Service:
             "The model was never asked to judge my fact. Does anything run the write?",
         )
 
-    def allow_a_race(self):
-        """Give work that should be waiting the time to go ahead, if it is going to."""
-        time.sleep(0.2)
+    def allow_a_race(self, turns=5):
+        """Give work that should be waiting the time to go ahead, if it is going to.
+
+        That takes longer on a busy machine, so it is counted in recent turns. It ends before a
+        model that is being held would run out of time.
+        """
+        turn = statistics.median_low(self.turn_seconds[-9:] or [0])
+        time.sleep(min(max(0.2, turns * turn), self.seconds / 2))
 
     def files(self):
         """Every byte in the data folder."""
@@ -199,7 +205,9 @@ class Customer:
 
     def say(self, text, thread="main", **more):
         """The whole reply."""
+        began = time.monotonic()
         events = list(self.events(text, thread, **more))
+        self.service.turn_seconds.append(time.monotonic() - began)
         ending = events[-1][0] if events else "nothing"
         assert ending == "done", (
             f"I sent {text[:80]!r}. Expected `done` at the end, got `{ending}`."

@@ -69,7 +69,7 @@ def test_an_erased_user_is_in_no_table_and_no_file_and_no_job_brings_them_back(s
     ana.say(f"I live in {word} {linger}.")
     service.until_judging(linger)
     erasing = ana.meanwhile(ana.delete, "/me")
-    service.allow_a_race()
+    service.allow_a_race(turns=25)  # erasing so much takes about five
     service.release(linger)
     erasing.result()
 
