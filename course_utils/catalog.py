@@ -31,6 +31,11 @@ class Exercise:
     check_call: str  # such as 'check("remember-recall", remember, recall)'
 
     @property
+    def answer_names(self) -> list[str]:
+        """What the check is handed, such as `remember` and `recall`."""
+        return self.check_call.removesuffix(")").split(", ")[1:]
+
+    @property
     def cell_id(self) -> str:
         """The id of the cell that sets the task. JupyterLab scrolls to `#cell-id=` links."""
         return f"task-{self.id}"

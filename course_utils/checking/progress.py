@@ -24,7 +24,7 @@ def record(outcome: Outcome, notebooks: Path) -> None:
     """Save an outcome. A pass is kept, so that experimenting afterwards costs nothing."""
     if outcome.status is Status.NOT_ATTEMPTED:
         return
-    passed, failed = _files(notebooks, outcome.exercise)
+    passed, failed = files_of(notebooks, outcome.exercise)
     path = passed if outcome.status is Status.CORRECT else failed
     path.parent.mkdir(exist_ok=True)
     draft = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
@@ -35,7 +35,7 @@ def record(outcome: Outcome, notebooks: Path) -> None:
 def read_progress(notebooks: Path) -> dict[str, Status]:
     """The status of every exercise of the course, for the notebooks in a folder."""
     return {
-        exercise.id: _read(_files(notebooks, exercise.id))
+        exercise.id: _read(files_of(notebooks, exercise.id))
         for lesson in lessons()
         for exercise in lesson.exercises
     }
@@ -43,7 +43,7 @@ def read_progress(notebooks: Path) -> dict[str, Status]:
 
 def forget(exercise_ids: Iterable[str], notebooks: Path) -> None:
     for exercise_id in exercise_ids:
-        for path in _files(notebooks, exercise_id):
+        for path in files_of(notebooks, exercise_id):
             path.unlink(missing_ok=True)
 
 
@@ -58,7 +58,8 @@ def next_exercise(progress: Mapping[str, Status]) -> Exercise | None:
     return min(left, key=lambda exercise: exercise.extra, default=None)
 
 
-def _files(notebooks: Path, exercise_id: str) -> tuple[Path, Path]:
+def files_of(notebooks: Path, exercise_id: str) -> tuple[Path, Path]:
+    """Where its pass is saved, and its latest failure."""
     folder = notebooks / FOLDER
     return folder / f"{exercise_id}.passed.json", folder / f"{exercise_id}.json"
 

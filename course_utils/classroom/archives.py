@@ -14,12 +14,12 @@ MAX_MEGABYTES = 1_000  # one zip, unpacked
 MAX_TOTAL_MEGABYTES = 4_000  # all the zips of a run
 MAX_FILES = 50_000
 MAX_DEPTH = 3  # the platform's zip, a learner's inside it, and one inside that
-JUNK = ("__MACOSX", "__pycache__", "node_modules", "site-packages")
+INSTALLED = ("__pycache__", "node_modules", "site-packages")
 
 
 def is_junk(name: str) -> bool:
     # Hidden names include .ipynb_checkpoints, .venv, and the ._ files that macOS adds to a zip.
-    return name.startswith(".") or name in JUNK
+    return name.startswith(".") or name in ("__MACOSX", *INSTALLED)
 
 
 @dataclass

@@ -40,9 +40,8 @@ def plan(name: Path, workspace: Path) -> Backup:
 
 def progress_files(lesson: Lesson, workspace: Path) -> list[Path]:
     """Where the lesson's progress is, or would be."""
-    folder = workspace / "lessons" / progress.FOLDER
-    endings = ("passed.json", "json")
-    return [folder / f"{each.id}.{ending}" for each in lesson.exercises for ending in endings]
+    notebooks = workspace / "lessons"
+    return [file for each in lesson.exercises for file in progress.files_of(notebooks, each.id)]
 
 
 def choose(wanted: str, workspace: Path) -> Path:

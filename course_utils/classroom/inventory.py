@@ -118,7 +118,9 @@ def _in_folder(
     if len(parts) > 1 and "pyvenv.cfg" in names:
         return
     if is_project(folder):
-        given = is_the_finished_one(folder) or code_in(folder).items() <= _with_gaps()
+        given = (
+            is_the_finished_one(folder) or code_in(folder).items() <= files(finished=False).items()
+        )
         yield Entry(parts, folder, Kind.PROJECT, find_lesson(LESSON), given)
     ours = set()
     if {"lessons", STATE} & set(names):
@@ -132,7 +134,3 @@ def _in_folder(
         yield Entry(parts, folder, Kind.FOLDER)
     for name in wanted:
         yield from list_entries(folder / name, (*parts, name), unpacker, zips)
-
-
-def _with_gaps() -> set[tuple[str, str]]:
-    return set(files(finished=False).items())

@@ -102,7 +102,7 @@ def project_script(folder: Path) -> Script:
 
 def _answer_cells(notebook: Notebook, exercise: Exercise) -> list[Cell]:
     """The exercise's own cell, and those of the learner's that define one of its names."""
-    names = "|".join(exercise.check_call.removesuffix(")").split(", ")[1:])
+    names = "|".join(exercise.answer_names)
     opening = r"(?:async def|def|class) +|from \S+ import .*\b"
     defines = re.compile(rf"(?m)^(?:{opening})(?:{names})\b|^(?:{names}) *=(?!=)")
     given = shipped("lessons", notebook.lesson)

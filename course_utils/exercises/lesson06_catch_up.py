@@ -23,7 +23,7 @@ def catch_up(id: str, notebook: dict[str, Any]) -> View:
     The solution runs among the notebook's own names, so it calls the learner's earlier answers.
     """
     exercise = find_exercise(id)
-    names = exercise.check_call.removesuffix(")").split(", ")[1:]
+    names = exercise.answer_names
     listed = " and ".join(f"`{name}`" for name in names)
     if assess(id, *(notebook.get(name) for name in names)).status is Status.CORRECT:
         return notice("Using your code.", f"The project goes on with your {listed}.", "good")

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path, PurePath
 
+from course_utils.classroom.archives import INSTALLED
 from course_utils.classroom.layout import BACKUPS, STATE
 from course_utils.project.template import PROJECT
 
@@ -20,7 +21,6 @@ LEARNER_MEGABYTES = 200
 NAMES = 10_000  # of files and folders, in all the folders that are searched for one learner
 DEPTH = 12
 PROJECT_FILES = (".py", ".html", ".css", ".js", ".md", ".txt", ".toml", ".json", ".yaml", ".yml")
-INSTALLED = ("__pycache__", "node_modules", "site-packages")
 MARKS_OF_AN_ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
 PARTS_OF_AN_ENVIRONMENT = (
     *("bin", "conda-meta", "envs", "etc", "include", "lib", "lib64", "libexec", "man", "pkgs"),
