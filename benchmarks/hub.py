@@ -26,8 +26,8 @@ from tornado.httpclient import HTTPRequest
 from tornado.websocket import WebSocketClientConnection, websocket_connect
 
 from course_utils.catalog import Lesson, find_lesson, material
-from course_utils.checking.outcome import Status
-from course_utils.checking.progress import read_progress
+from course_utils.outcome import Status
+from course_utils.progress import read_progress
 
 LEARNERS = [f"learner{number}" for number in range(1, 6)]
 CLASS = 30

@@ -14,7 +14,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from course_utils import get_chat_model
-from course_utils.classroom.terminal import progress_bar
+from course_utils.cli.terminal import progress_bar
 from course_utils.evaluation.designs import DESIGNS
 from course_utils.evaluation.interview import Line, interview, make_script
 from course_utils.evaluation.scoring import score

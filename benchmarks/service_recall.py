@@ -16,10 +16,10 @@ from typing import Any
 from uuid import uuid4
 
 from benchmarks.real_model import INTERVIEWS, held_out_script
-from benchmarks.served import served
-from course_utils.classroom.terminal import progress_bar
+from course_utils.cli.terminal import progress_bar
 from course_utils.evaluation.interview import Line, Turn
 from course_utils.evaluation.scoring import admits_ignorance, holds, score
+from drivers.served import served
 
 MOVE = ("I live in Lisbon", "I moved to Oslo", "Where do I live?")
 

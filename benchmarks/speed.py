@@ -17,11 +17,11 @@ from langchain.agents import create_agent
 from course_utils import OfflineChatModel
 from course_utils.catalog import Lesson, lessons, material
 from course_utils.checking.notebook import assess
-from course_utils.checking.outcome import Status
+from course_utils.outcome import Status
 from course_utils.project.template import LESSON
 from course_utils.settings import sealed_variables
-from tests.support.notebooks import read
-from tests.support.proofs import answers_from, edit
+from drivers.attempts import answers_from, edit
+from drivers.notebooks import read
 
 FLOOR = "from langchain.agents import create_agent"
 IMPORTS = f"""

@@ -2,9 +2,9 @@
 
 import sys
 
-from course_utils.classroom.lab import jupyter_variables
 from course_utils.hub import landing, membership, seat
 from course_utils.local.source import SERVER_SETTING
+from course_utils.workspace.lab import jupyter_variables
 
 c = get_config()  # noqa: F821
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from nbclient.exceptions import CellExecutionError, CellTimeoutError
 
 from course_utils.catalog import find_lesson, lessons
-from tests.support.notebooks import read, run
+from drivers.notebooks import read, run
 
 
 def main(names: list[str]) -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from course_utils.catalog import find_lesson, lessons, material
 from course_utils.errors import CourseError
-from tests.support.lab import Course, Notebook, find_chromium, running_course, say
+from drivers.lab import Course, Notebook, find_chromium, running_course, say
 
 HEIGHT = 1900  # of the window, and so roughly of a slice
 PICTURE = material() / "docs" / "images" / "playground.png"

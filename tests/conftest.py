@@ -21,6 +21,14 @@ def no_settings(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def own_jupyter_folders(monkeypatch, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("jupyter")
+    for name in ("JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "IPYTHONDIR"):
+        monkeypatch.setenv(name, str(folder / name.lower()))
+    monkeypatch.delenv("JUPYTER_RUNTIME_DIR", raising=False)
+
+
 @pytest.fixture
 def real_model(no_settings, monkeypatch):
     """Select a small real model, and give the path of its file."""

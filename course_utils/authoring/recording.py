@@ -7,8 +7,8 @@ from pathlib import Path
 
 from course_utils.authoring.running import new_notebook, run_cell, solution_code
 from course_utils.authoring.source import read_source
+from course_utils.authoring.taping import taping
 from course_utils.errors import CourseError
-from course_utils.recordings.making import taping
 from course_utils.settings import defaults_only
 
 

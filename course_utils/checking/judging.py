@@ -13,10 +13,10 @@ from langgraph.pregel import Pregel
 from langgraph.store.base import BaseStore
 
 from course_utils.catalog import Exercise
-from course_utils.checking.learner_code import is_starter, learner_frame, outside_values
-from course_utils.checking.outcome import Outcome, Status
 from course_utils.checking.spec import Check, Crashed, NotAttempted, Wrong, inputs_of
 from course_utils.checking.worker import Overran, run_limited
+from course_utils.learner_code import is_starter, learner_frame, outside_values
+from course_utils.outcome import Outcome, Status
 from course_utils.views.failure import root_cause
 
 # What an answer must be handed, not take from the notebook: a check brings its own.

@@ -9,9 +9,9 @@ from typing import Any
 from IPython.display import display
 
 from course_utils.catalog import find_exercise, solution_of
-from course_utils.checking.outcome import GRADING, Outcome, Status
-from course_utils.checking.progress import record
 from course_utils.checking.spec import Check
+from course_utils.outcome import GRADING, Outcome, Status
+from course_utils.progress import record
 from course_utils.settings import MUST_PASS, is_sealed
 from course_utils.views.hints import ladder, with_ladder
 from course_utils.views.notice import Tone, notice

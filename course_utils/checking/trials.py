@@ -17,8 +17,8 @@ from langgraph.pregel import Pregel
 from langgraph.store.base import BaseStore, Item, Op, PutOp, Result, SearchItem
 from langgraph.store.memory import InMemoryStore
 
-from course_utils.checking.learner_code import outside_values
 from course_utils.checking.spec import Wrong, trying
+from course_utils.learner_code import outside_values
 
 EVERYTHING = 100_000
 PLAIN = str | int | float | list | tuple | dict | set | None

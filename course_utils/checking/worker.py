@@ -12,8 +12,8 @@ from traceback import FrameSummary
 import psutil
 from langsmith import tracing_context
 
-from course_utils.checking.learner_code import is_learners
 from course_utils.checking.spec import being_tried
+from course_utils.learner_code import is_learners
 from course_utils.settings import defaults_only
 from course_utils.stopping import Stopped, stack_of, stop_threads, uncatchable
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from course_utils.classroom.terminal import say
 from course_utils.cli.shared import plain_errors
+from course_utils.cli.terminal import say
 from course_utils.errors import CourseError
 from course_utils.pasting import command, in_folder
 

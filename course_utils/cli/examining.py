@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from course_utils.classroom import workspace
-from course_utils.classroom.terminal import say
 from course_utils.cli.shared import Workspace, plain_errors
+from course_utils.cli.terminal import say
 from course_utils.errors import CourseError
+from course_utils.workspace import layout
 
 commands = typer.Typer()
 
@@ -22,7 +22,7 @@ def doctor(
     ] = False,
 ) -> None:
     """Look for what would stop the lessons from running."""
-    from course_utils.classroom.doctor import examine
+    from course_utils.doctor.examinations import examine
 
     styles = {"ok": None, "warning": "yellow", "problem": "red"}
     levels = set()
@@ -36,7 +36,7 @@ def doctor(
 def _workspace(folder: Path | None) -> Path | None:
     """An installation can be examined before there is one, but one that is named must exist."""
     try:
-        return workspace.find(folder)
+        return layout.find(folder)
     except CourseError:
         if folder:
             raise

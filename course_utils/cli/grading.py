@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from course_utils.catalog import find_lesson
-from course_utils.classroom.terminal import say
 from course_utils.cli.shared import plain_errors
+from course_utils.cli.terminal import say
 from course_utils.errors import CourseError
 
 if TYPE_CHECKING:
-    from course_utils.classroom.marks import Grades
+    from course_utils.grading.marks import Grades
 
 commands = typer.Typer()
 
@@ -47,8 +47,9 @@ def grade(
 
     Their code runs with your permissions.
     """
-    from course_utils.classroom import grading, reports, results, spreadsheets
-    from course_utils.classroom.submissions import find_submissions
+    from course_utils.cli import reports
+    from course_utils.grading import grader, results, spreadsheets
+    from course_utils.grading.submissions import find_submissions
 
     if not timeout > 0:
         raise CourseError(f"--timeout must be more than 0 seconds, not {timeout:g}.")
@@ -66,7 +67,7 @@ def grade(
         names = ", ".join(submission.learner for submission in submissions)
         _progress(f"Grading {len(submissions)} learner{'s' * (len(submissions) != 1)}: {names}")
         try:
-            grades = grading.grade(submissions, seconds=timeout, jobs=jobs, tell=_progress)
+            grades = grader.grade(submissions, seconds=timeout, jobs=jobs, tell=_progress)
         except KeyboardInterrupt:
             _progress("Stopped, and no grades were written.")
             raise
@@ -85,9 +86,9 @@ def _progress(line: str) -> None:
 
 
 def _write(grades: "Grades", csv: Path | None, out: Path | None) -> None:
-    from course_utils.classroom.inventory import FEEDBACK, GRADEBOOK, OUTCOMES
-    from course_utils.classroom.results import write_results
-    from course_utils.classroom.spreadsheets import write_outcomes
+    from course_utils.grading.inventory import FEEDBACK, GRADEBOOK, OUTCOMES
+    from course_utils.grading.results import write_results
+    from course_utils.grading.spreadsheets import write_outcomes
 
     def may_write(path: Path) -> bool:
         if path.exists() and not grades.marks:

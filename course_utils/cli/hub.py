@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from course_utils import pasting
-from course_utils.classroom.layout import DEFAULT
-from course_utils.classroom.terminal import say
 from course_utils.cli.shared import plain_errors
+from course_utils.cli.terminal import say
 from course_utils.errors import CourseError
+from course_utils.workspace.layout import DEFAULT
 
 if TYPE_CHECKING:
     from course_utils.hub.collecting import Collected

@@ -8,15 +8,14 @@ from typing import Annotated
 import typer
 
 from course_utils.catalog import find_lesson, lessons
-from course_utils.checking.progress import read_progress
-from course_utils.classroom import backups, lab, layout, workspace
-from course_utils.classroom import workspace_messages as messages
-from course_utils.classroom.tabs import StillOpen, Tabs
-from course_utils.classroom.terminal import say
-from course_utils.classroom.upgrade import upgrade as upgrade_workspace
-from course_utils.classroom.versions import is_outdated, notebook_of
 from course_utils.cli.shared import Workspace, plain_errors
+from course_utils.cli.terminal import say
 from course_utils.errors import CourseError
+from course_utils.progress import read_progress
+from course_utils.workspace import backups, copying, lab, layout, messages
+from course_utils.workspace.tabs import StillOpen, Tabs
+from course_utils.workspace.upgrade import upgrade as upgrade_workspace
+from course_utils.workspace.versions import is_outdated, notebook_of
 
 commands = typer.Typer()
 
@@ -39,8 +38,8 @@ def start(
     named = Path(options.pop(0)) if options and not options[0].startswith("-") else None
     if options and not options[0].startswith("-"):
         raise CourseError(f"Unexpected {options[0]!r}: put quotes around a name with spaces.")
-    folder = workspace.locate(named)
-    prepared = workspace.prepare(folder)
+    folder = layout.locate(named)
+    prepared = copying.prepare(folder)
     lab.trust_notebooks(folder)
     say(f"Your workspace is {folder}")
     if prepared.added:
@@ -61,9 +60,9 @@ def start(
 @plain_errors()
 def progress(folder: Workspace = None) -> None:
     """Show the exercises passed, and the next one."""
-    from course_utils.classroom.reports import print_progress
+    from course_utils.cli.reports import print_progress
 
-    print_progress(read_progress(workspace.find(folder) / "lessons"))
+    print_progress(read_progress(layout.find(folder) / "lessons"))
 
 
 @commands.command()
@@ -77,7 +76,7 @@ def reset(
     root = _workspace_of(lesson, folder)
     paths = [root / notebook_of(chosen, kind) for kind in ("lessons", "solutions")]
     with _once_closed(paths, root, "reset", chosen.number):
-        saved = workspace.reset(chosen, root)
+        saved = copying.reset(chosen, root)
     lab.trust_notebooks(root)
     say(f"{chosen.name} is as new.")
     for backup in saved:
@@ -121,7 +120,7 @@ def upgrade(
 ) -> None:
     """Get the newer lessons, and keep your answers and progress."""
     only = [find_lesson(each) for each in lesson or []]
-    root = workspace.find(folder)
+    root = layout.find(folder)
     done = upgrade_workspace(root, only)
     if done.lessons or done.refreshed or done.added:
         lab.trust_notebooks(root)
@@ -140,7 +139,7 @@ def _workspace_of(file: str, folder: Path | None) -> Path:
     """A file's path names its own workspace, wherever the command is typed."""
     path = Path(file).expanduser()
     is_path = folder is None and len(path.parts) > 1 and path.parent.is_dir()
-    return workspace.find(layout.enclosing(path.parent.resolve()) if is_path else folder)
+    return layout.find(layout.enclosing(path.parent.resolve()) if is_path else folder)
 
 
 @contextmanager

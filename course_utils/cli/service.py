@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from course_utils.classroom.terminal import say
 from course_utils.cli.shared import beside_the_lessons, plain_errors
+from course_utils.cli.terminal import say
 
 commands = typer.Typer()
 

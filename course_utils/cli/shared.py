@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from course_utils.classroom import workspace
-from course_utils.classroom.terminal import say
+from course_utils.cli.terminal import say
 from course_utils.errors import PlainError
+from course_utils.workspace import layout
 
 Workspace = Annotated[
     Path | None,
@@ -37,5 +37,5 @@ def plain_errors() -> Iterator[None]:
 
 def beside_the_lessons(folder: Path | None) -> chdir:
     """Settings come from the .env that the lessons read. With no workspace, from the nearest."""
-    root = workspace.find(folder) if folder else workspace.locate(None)
+    root = layout.find(folder) if folder else layout.locate(None)
     return chdir(root / "lessons" if (root / "lessons").is_dir() else ".")

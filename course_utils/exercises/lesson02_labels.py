@@ -8,9 +8,9 @@ import uuid
 from collections.abc import Iterator
 from typing import Any
 
-from course_utils.checking.learner_code import outside_values
 from course_utils.checking.spec import Wrong
 from course_utils.checking.trials import call, refuse_builtin_hash, refuse_kept_variable, shown
+from course_utils.learner_code import outside_values
 
 DOTTED = "mei.lin@example.org"
 GAPS = ["_", "", "%2E", "%2e", "_dot_", "dot", "__", "--", "..", "._", "_."]

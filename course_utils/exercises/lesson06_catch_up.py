@@ -8,9 +8,9 @@ from typing import Any
 
 from course_utils.catalog import Exercise, find_exercise, material
 from course_utils.checking.notebook import assess
-from course_utils.checking.outcome import Status
 from course_utils.checking.spec import NotAttempted
 from course_utils.errors import CourseError
+from course_utils.outcome import Status
 from course_utils.views.notice import notice
 from course_utils.views.static import View
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from langchain_core.messages import ToolMessage
 
-from course_utils.checking.learner_code import outside_values
 from course_utils.checking.trials import FreshStore
 from course_utils.embeddings.choice import index_config
+from course_utils.learner_code import outside_values
 
 
 @dataclass(frozen=True)

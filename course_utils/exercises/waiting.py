@@ -6,7 +6,7 @@ from IPython.display import display
 
 from course_utils.catalog import find_exercise
 from course_utils.checking.notebook import assess
-from course_utils.checking.outcome import Status
+from course_utils.outcome import Status
 from course_utils.views.notice import notice
 
 

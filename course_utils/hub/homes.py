@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path, PurePath
 
-from course_utils.classroom.archives import INSTALLED
-from course_utils.classroom.layout import BACKUPS, STATE
+from course_utils.grading.archives import INSTALLED
 from course_utils.project.template import PROJECT
+from course_utils.workspace.layout import BACKUPS, STATE
 
 FILE_MEGABYTES = 50
 LEARNER_MEGABYTES = 200

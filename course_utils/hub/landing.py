@@ -7,9 +7,9 @@ from jupyter_server.base.handlers import JupyterHandler
 from jupyter_server.utils import url_path_join
 from tornado.web import authenticated
 
-from course_utils.checking.outcome import Status
-from course_utils.checking.progress import next_exercise, read_progress
-from course_utils.classroom.lab import lesson_to_open
+from course_utils.outcome import Status
+from course_utils.progress import next_exercise, read_progress
+from course_utils.workspace.lab import lesson_to_open
 
 PAGE = "/next"
 

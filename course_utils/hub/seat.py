@@ -10,8 +10,8 @@ from pathlib import Path
 
 from jupyter_core.paths import jupyter_runtime_dir
 
-from course_utils.classroom.jupyter_files import has_room
-from course_utils.classroom.layout import DEFAULT
+from course_utils.workspace.jupyter_files import has_room
+from course_utils.workspace.layout import DEFAULT
 
 PROGRAMS = Path(sysconfig.get_path("scripts"))
 STEP_SECONDS = 120  # twice this is within the time that the hub waits for a server

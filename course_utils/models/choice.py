@@ -55,7 +55,7 @@ def recorded_when_offline(name: str) -> BaseChatModel:
     if is_real():
         return get_chat_model()
 
-    from course_utils.recordings.players import RecordedChatModel
+    from course_utils.models.recorded import RecordedChatModel
 
     return RecordedChatModel(name)
 

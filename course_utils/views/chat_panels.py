@@ -7,8 +7,8 @@ from typing import Any
 
 from langchain_core.messages import convert_to_messages
 
-from course_utils.checking.learner_code import learner_frame
 from course_utils.errors import CourseError
+from course_utils.learner_code import learner_frame
 from course_utils.stopping import Stopped
 from course_utils.views.chat import Chat, Thread, Turn
 from course_utils.views.folding import fold, long_notice

@@ -13,7 +13,7 @@ from functools import partial
 from types import FrameType
 from typing import Any
 
-from course_utils.checking.learner_code import is_learners
+from course_utils.learner_code import is_learners
 from course_utils.stopping import Stopped, reading_frames, stack_of, stop_threads, uncatchable
 
 POLL_SECONDS = 0.02

@@ -8,7 +8,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import RunnableBinding, RunnableSequence, RunnableWithFallbacks
 from langgraph.pregel import Pregel
 
-from course_utils.checking.learner_code import outside_values
+from course_utils.learner_code import outside_values
 from course_utils.views.quiet_nodes import function_of
 
 STAND_INS = {

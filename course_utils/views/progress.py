@@ -7,8 +7,8 @@ from pathlib import Path
 from IPython.display import DisplayHandle
 
 from course_utils.catalog import Exercise, lessons
-from course_utils.checking.outcome import Status
-from course_utils.checking.progress import next_exercise, read_progress
+from course_utils.outcome import Status
+from course_utils.progress import next_exercise, read_progress
 from course_utils.settings import is_sealed
 from course_utils.views.commands import REFRESH
 from course_utils.views.markup import BODY, EDGES, badge, box, muted, prose, table

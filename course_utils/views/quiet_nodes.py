@@ -6,7 +6,7 @@ from typing import Any
 
 from langgraph.pregel import Pregel
 
-from course_utils.checking.learner_code import is_learners
+from course_utils.learner_code import is_learners
 
 HOOK = re.compile(r"\.(before|after)_(agent|model)$")  # how create_agent names middleware's nodes
 WRITES_MESSAGES = re.compile(r"""["']messages["']\s*:|\bmessages=""")

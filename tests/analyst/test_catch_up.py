@@ -6,9 +6,9 @@ from langgraph.store.memory import InMemoryStore
 from course_utils import CourseError
 from course_utils.authoring.running import run_cell
 from course_utils.checking.notebook import assess
-from course_utils.checking.outcome import Status
 from course_utils.exercises import lesson06_catch_up
 from course_utils.exercises.lesson06_catch_up import catch_up
+from course_utils.outcome import Status
 
 OWN_KEY = """
 import unicodedata

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.lab import find_chromium, running_course
+from drivers.lab import find_chromium, running_course
 
 
 # Not for the whole session: Playwright keeps an event loop running, which asyncio.run refuses.

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from course_utils.catalog import find_lesson
-from tests.support.lab import say
+from drivers.lab import say
 
 pytestmark = pytest.mark.browser
 
@@ -99,8 +99,8 @@ def test_progress_refreshes_and_its_link_opens_the_next_exercise(course):
     passing = f"""\
 from pathlib import Path
 from course_utils.catalog import lessons
-from course_utils.checking.outcome import Outcome, Status
-from course_utils.checking.progress import record
+from course_utils.outcome import Outcome, Status
+from course_utils.progress import record
 for lesson in lessons():
     for exercise in lesson.exercises:
         if exercise.id != {target.id!r}:

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from drivers.lab import say
 from tests.browser.test_widgets import SETUP
-from tests.support.lab import say
 
 pytestmark = pytest.mark.browser
 

@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from course_utils.catalog import find_exercise, find_lesson, lessons, solution_of
-from course_utils.checking.outcome import Outcome, Status
-from course_utils.checking.progress import record
-from tests.support.lab import find_chromium, running_course, say
+from course_utils.outcome import Outcome, Status
+from course_utils.progress import record
+from drivers.lab import find_chromium, running_course, say
 
 pytestmark = [
     pytest.mark.browser,

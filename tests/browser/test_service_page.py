@@ -9,7 +9,7 @@ import pytest
 from harness import Service
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.lab import QUIET_BROWSER, find_chromium
+from drivers.lab import QUIET_BROWSER, find_chromium
 
 pytestmark = pytest.mark.browser
 

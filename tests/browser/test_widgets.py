@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.lab import say
+from drivers.lab import say
 
 pytestmark = pytest.mark.browser
 

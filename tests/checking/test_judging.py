@@ -5,7 +5,7 @@ import pytest
 from langsmith.utils import tracing_is_enabled
 
 from course_utils import get_chat_model
-from course_utils.checking.outcome import Status
+from course_utils.outcome import Status
 from tests.support.doubling import STARTER, outcome_of
 
 

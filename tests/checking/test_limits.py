@@ -10,8 +10,8 @@ import pytest
 from langchain.tools import tool
 
 from course_utils.checking import worker
-from course_utils.checking.outcome import Status
 from course_utils.checking.trials import FreshStore, ToolTrial, call
+from course_utils.outcome import Status
 from tests.support.doubling import outcome_of
 
 SHAPES = {

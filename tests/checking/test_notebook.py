@@ -6,8 +6,8 @@ from course_utils import CourseError, check, hint
 from course_utils.authoring.running import source_of
 from course_utils.authoring.source import role
 from course_utils.catalog import lessons, solution_of
-from course_utils.checking.outcome import Status
-from course_utils.checking.progress import read_progress
+from course_utils.outcome import Status
+from course_utils.progress import read_progress
 from course_utils.settings import sealed_variables
 
 

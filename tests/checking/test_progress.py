@@ -6,15 +6,15 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from course_utils.catalog import lessons
-from course_utils.checking.outcome import Outcome, Status
-from course_utils.checking.progress import next_exercise, read_progress, record
+from course_utils.outcome import Outcome, Status
+from course_utils.progress import next_exercise, read_progress, record
 
 EXERCISES = [exercise for lesson in lessons() for exercise in lesson.exercises]
 WRITER = """
 import sys
 from pathlib import Path
-from course_utils.checking.outcome import Outcome, Status
-from course_utils.checking.progress import record
+from course_utils.outcome import Outcome, Status
+from course_utils.progress import record
 
 def save(id, status):
     record(Outcome(id, status, ""), Path.cwd())

@@ -13,7 +13,7 @@ from course_utils.evaluation.designs import keyed_tools
 from course_utils.evaluation.interview import STOPPED, Context, Turn, interview
 from course_utils.evaluation.personas import SCRIPT, SHORT_SCRIPT
 from course_utils.evaluation.scoring import admits_ignorance, holds, score
-from tests.support.proofs import answers_from
+from drivers.attempts import answers_from
 
 
 def assistant(saves, namespace=lambda user: (user,), reply=None):

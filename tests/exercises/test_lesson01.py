@@ -1,7 +1,8 @@
 import pytest
 
 from course_utils.authoring.running import source_of
-from tests.support.proofs import Proof, edit, outcome_of, prove
+from drivers.attempts import edit
+from tests.support.proofs import Proof, outcome_of, prove
 
 THREAD = 'f"{user_id}:{chat_number}"'
 TEXTS = '[message.text for message in messages if message.type == "human"]'

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support.proofs import Proof, edit, outcome_of, prove
+from drivers.attempts import edit
+from tests.support.proofs import Proof, outcome_of, prove
 
 DIGEST = "hashlib.sha256(str(user_id).encode()).hexdigest()"
 GET = 'store.get(settings_of(user_id), "language")'

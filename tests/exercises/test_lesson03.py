@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support.proofs import Proof, edit, outcome_of, prove
+from drivers.attempts import edit
+from tests.support.proofs import Proof, outcome_of, prove
 
 CALLER = "runtime.context.user_id"
 OWN = f'("users", {CALLER}, "settings")'

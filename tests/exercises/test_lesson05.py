@@ -1,4 +1,5 @@
-from tests.support.proofs import Proof, edit, prove
+from drivers.attempts import edit
+from tests.support.proofs import Proof, prove
 
 KEY = "hashlib.sha256(text.encode()).hexdigest()[:16]"
 MINE = '("users", runtime.context.user_id, "memories")'

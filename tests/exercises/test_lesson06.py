@@ -1,4 +1,5 @@
-from tests.support.proofs import Proof, edit, prove
+from drivers.attempts import edit
+from tests.support.proofs import Proof, prove
 
 NOTES = '("users", runtime.context.user_id, "notes")'
 IN_WORD = 'unicodedata.category(c)[0] in "LMN"'

@@ -1,4 +1,5 @@
-from tests.support.proofs import Proof, edit, prove
+from drivers.attempts import edit
+from tests.support.proofs import Proof, prove
 
 KEY = "hashlib.sha256(fact.encode()).hexdigest()[:16]"
 COUNT = 'len(store.search(("users", user_id, "memories"){}))'

@@ -1,7 +1,8 @@
 import pytest
 
 from course_utils import open_store
-from tests.support.proofs import Proof, edit, outcome_of, prove
+from drivers.attempts import edit
+from tests.support.proofs import Proof, outcome_of, prove
 
 ALLERGIES = '("users", runtime.context.user_id, "allergies")'
 RANDOM_KEYS = (", food, {", ", str(uuid.uuid4()), {", "item.key", 'item.value["food"]')

@@ -2,8 +2,9 @@ import textwrap
 
 import pytest
 
-from course_utils.checking.outcome import Status
-from tests.support.proofs import Proof, edit, outcome_of, prove
+from course_utils.outcome import Status
+from drivers.attempts import edit
+from tests.support.proofs import Proof, outcome_of, prove
 
 # It meets the task's two rules and does no more: it drops pins and confirms nothing.
 TWO_RULES = textwrap.dedent(

@@ -1,7 +1,8 @@
 import pytest
 
-from course_utils.checking.outcome import Status
-from tests.support.proofs import Proof, edit, outcome_of, prove
+from course_utils.outcome import Status
+from drivers.attempts import edit
+from tests.support.proofs import Proof, outcome_of, prove
 
 FILTER = 'filter={"outcome": "worked"}, '
 

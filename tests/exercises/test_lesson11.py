@@ -1,4 +1,5 @@
-from tests.support.proofs import Proof, edit, prove
+from drivers.attempts import edit
+from tests.support.proofs import Proof, prove
 
 KEY = 'path.removeprefix("/memories")'
 OLD_LINES = '*old["content"].splitlines()'

@@ -2,7 +2,8 @@ import pytest
 
 from course_utils.authoring.running import source_of
 from course_utils.exercises.lesson12_user_data import NOTES, WatchedStore
-from tests.support.proofs import Proof, edit, outcome_of, prove
+from drivers.attempts import edit
+from tests.support.proofs import Proof, outcome_of, prove
 
 OWN = "load(user) == [text]"
 EACH = "texts.items():\n        assert"

@@ -9,7 +9,8 @@ from course_utils.authoring.source import role
 from course_utils.catalog import material
 from course_utils.evaluation.shipped import SPLITS, load_conversation
 from course_utils.retrieval import rank_memories
-from tests.support.proofs import Proof, edit, prove
+from drivers.attempts import edit
+from tests.support.proofs import Proof, prove
 
 PROOFS = {
     "recall-at-k": Proof(

@@ -1,4 +1,5 @@
-from tests.support.proofs import Proof, edit, prove
+from drivers.attempts import edit
+from tests.support.proofs import Proof, prove
 
 EVIDENCE = "words(told) - words(question)"
 SAVED = "any(holds(text, turn.word) for text in turn.saved)"

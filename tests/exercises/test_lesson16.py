@@ -15,7 +15,8 @@ from course_utils.authoring.running import (
     solution_code,
     source_of,
 )
-from tests.support.proofs import Proof, edit, prove
+from drivers.attempts import edit
+from tests.support.proofs import Proof, prove
 
 JOB = """\
     async with locks[user]:

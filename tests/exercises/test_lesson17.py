@@ -10,9 +10,10 @@ import pytest
 from course_utils import CourseError, open_project
 from course_utils.catalog import find_lesson
 from course_utils.checking.notebook import assess
-from course_utils.checking.outcome import Status
+from course_utils.outcome import Status
 from course_utils.project.template import files
-from tests.support.notebooks import outputs, read, run
+from drivers.notebooks import read, run
+from tests.support.notebooks import outputs
 
 MILESTONES = [exercise.id for exercise in find_lesson("17").exercises]
 SECOND_DESIGN = Path(__file__).with_name("second_design")

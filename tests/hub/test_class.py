@@ -11,11 +11,11 @@ import websocket
 from playwright.sync_api import expect, sync_playwright
 
 from course_utils.catalog import lessons
-from course_utils.classroom.versions import is_outdated
+from course_utils.workspace.versions import is_outdated
+from drivers.lab import QUIET_BROWSER, find_chromium
 from tests.hub.manual import PASSWORD, add_learner, commands, for_learner, running_hub, section
 from tests.hub.visitor import HUB, PATIENCE, client, eventually, execute, log_in, type_in
 from tests.support.handins import IDS, LESSON, notebook
-from tests.support.lab import QUIET_BROWSER, find_chromium
 from tests.support.released import unpack
 
 FIRST_PAGE = f"/lab/tree/lessons/{lessons()[0].file_name}"
@@ -60,7 +60,7 @@ def test_a_returning_learner_lands_on_their_next_exercise(ana):
 
     def passes(ids):
         code = (
-            "from course_utils.checking.progress import *\n"
+            "from course_utils.progress import *\n"
             f"for id in {ids}: record(Outcome(id, Status.CORRECT, ''), Path())"
         )
         assert execute(kernel, code)["status"] == "ok"

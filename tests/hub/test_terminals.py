@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from course_utils.classroom.shells import with_course_path
-from scripts.try_installs import jupyterlab
+from course_utils.workspace.shells import with_course_path
+from drivers.installs import jupyterlab
 from tests.hub.visitor import Visitor, client, type_in
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="starts POSIX shells")

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from benchmarks.served import served
 from course_utils.project.template import write_project
+from drivers.served import served
 
 
 @pytest.mark.install

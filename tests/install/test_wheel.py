@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from course_utils.catalog import lessons, material
-from scripts.try_installs import build_wheel, install_with_uv, use
+from drivers.installs import build_wheel, install_with_uv, use
 
 
 @pytest.mark.install

@@ -7,7 +7,7 @@ import pytest
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, MessagesState, StateGraph
 
-from tests.support.proofs import answers_from, edit
+from drivers.attempts import answers_from, edit
 
 CONFIG = {"configurable": {"thread_id": "dinner"}}
 REQUEST = {"messages": "A table for two, please."}

@@ -13,8 +13,9 @@ from langchain_core.exceptions import ContextOverflowError, ModelAuthenticationE
 from course_utils import CourseError, get_chat_model, get_embeddings
 from course_utils.errors import ProviderError
 from course_utils.live.compatible import chat_completions_model
+from drivers.notebooks import run
 from tests.support.chat_server import chat_server
-from tests.support.notebooks import network_cut_off, run
+from tests.support.notebooks import network_cut_off
 from tests.support.providers import KEY, SETTINGS, selected, write_env
 
 

@@ -8,7 +8,8 @@ import pytest
 from course_utils.authoring.build import build
 from course_utils.catalog import lessons, material
 from course_utils.checking.notebook import checks_of
-from tests.support.notebooks import check_outcomes, read
+from drivers.notebooks import read
+from tests.support.notebooks import check_outcomes
 
 every_lesson = pytest.mark.parametrize("lesson", lessons(), ids=lambda lesson: lesson.number)
 LONGEST = {"06": 90, "15": 75, "16": 75, "17": 180}  # minutes, where they are not 50

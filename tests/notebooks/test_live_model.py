@@ -6,9 +6,10 @@ import pytest
 
 from course_utils.catalog import lessons
 from course_utils.project.template import LESSON
+from drivers.notebooks import read, run
 from tests.support import rerouting
 from tests.support.chat_server import chat_server
-from tests.support.notebooks import check_outcomes, network_cut_off, outputs, read, run
+from tests.support.notebooks import check_outcomes, network_cut_off, outputs
 from tests.support.providers import SETTINGS, write_env
 
 OTHERS = ("deepseek", "ollama", "dashscope", "llama.cpp", "openrouter")

@@ -9,7 +9,8 @@ from course_utils.authoring.running import source_of
 from course_utils.catalog import find_exercise
 from course_utils.checking.trials import say
 from course_utils.exercises import waiting
-from tests.support.proofs import answers_from, edit, outcome_of
+from drivers.attempts import answers_from, edit
+from tests.support.proofs import outcome_of
 from tests.support.solution_cells import SolutionRun
 
 # Right answers that store other shapes and word their replies in other ways.

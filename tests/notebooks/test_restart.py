@@ -9,7 +9,8 @@ import nbformat
 
 from course_utils import open_store
 from course_utils.catalog import find_lesson, material
-from tests.support.notebooks import nbval, read, run
+from drivers.notebooks import read, run
+from tests.support.notebooks import nbval
 
 LESSON = find_lesson("08")
 CODE = [cell.source for cell in read("lessons", LESSON).cells if cell.cell_type == "code"]

@@ -5,7 +5,7 @@ import nbformat
 from course_utils import index_config, open_store
 from course_utils.catalog import find_lesson
 from course_utils.settings import SEALED
-from tests.support.notebooks import read, run
+from drivers.notebooks import read, run
 from tests.support.servers import emptied_redis, new_postgres_database
 
 

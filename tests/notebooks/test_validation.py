@@ -10,7 +10,8 @@ import nbformat
 import pytest
 
 from course_utils.catalog import find_lesson, lessons, material
-from tests.support.notebooks import check_outcomes, nbval, network_cut_off, read, run
+from drivers.notebooks import read, run
+from tests.support.notebooks import check_outcomes, nbval, network_cut_off
 
 every_lesson = pytest.mark.parametrize("lesson", lessons(), ids=lambda lesson: lesson.number)
 

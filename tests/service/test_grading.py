@@ -6,8 +6,8 @@ import shutil
 from typer.testing import CliRunner
 
 from course_utils.catalog import find_lesson, material
-from course_utils.classroom.submissions import find_submissions
 from course_utils.cli import app
+from course_utils.grading.submissions import find_submissions
 from course_utils.project.template import files, write_project
 
 LESSON = find_lesson("17")

@@ -12,9 +12,9 @@ import psutil
 import pytest
 from harness import Service
 
-from benchmarks.served import SERVE, served
 from benchmarks.service_recall import MOVE
 from course_utils.project.template import source, write_project
+from drivers.served import SERVE, served
 from tests.support.chat_server import chat_server
 from tests.support.notebooks import network_cut_off
 from tests.support.servers import new_postgres_database, unanswering_port

@@ -6,12 +6,6 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-import nbformat
-from nbclient import NotebookClient
-
-from course_utils.catalog import material
-from course_utils.settings import MUST_PASS
-
 
 @contextmanager
 def network_cut_off(folder):
@@ -34,17 +28,6 @@ def nbval(path, mode, variables):
         encoding="utf-8",
         errors="replace",
     )
-
-
-def read(folder, lesson):
-    return nbformat.read(material() / folder / lesson.file_name, as_version=4)
-
-
-def run(notebook, folder, variables, *, must_pass=True):
-    """Execute a notebook with these settings. Raises if a cell does."""
-    environment = os.environ | variables | {MUST_PASS: str(int(must_pass))}
-    NotebookClient(notebook, timeout=600).execute(cwd=str(folder), env=environment)
-    return notebook
 
 
 def outputs(notebook):

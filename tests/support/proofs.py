@@ -1,16 +1,14 @@
 """Prove a lesson's checks against its starters, its answers and other people's attempts."""
 
 import ast
-import textwrap
 from dataclasses import dataclass
 
 import pytest
-from langgraph.store.memory import InMemoryStore
 
-from course_utils.authoring.running import is_definition, new_notebook, run_cell, source_of
-from course_utils.authoring.source import role
+from course_utils.authoring.running import source_of
 from course_utils.checking.notebook import assess
-from course_utils.checking.outcome import Status
+from course_utils.outcome import Status
+from drivers.attempts import answers_from, edit
 
 
 @dataclass(frozen=True)
@@ -19,37 +17,6 @@ class Proof:
 
     right: list  # written differently from the solution
     wrong: dict  # a phrase that only this attempt's message holds -> the attempt
-
-
-def edit(*old_and_new):
-    """The solution's cell with each old text replaced by the new text after it."""
-
-    def apply(answer):
-        for old, new in zip(old_and_new[::2], old_and_new[1::2], strict=True):
-            assert old in answer, f"the solution does not contain {old!r}"
-            answer = answer.replace(old, new)
-        return answer
-
-    return apply
-
-
-def answers_from(number, exercise_id, attempt):
-    """What the check cell is handed after an attempt, with every earlier exercise unsolved.
-
-    Of the earlier cells only imports, functions, classes and UPPER_CASE constants are run.
-    """
-    cells = source_of(number).cells
-    task = next(i for i, cell in enumerate(cells) if cell.metadata.get("exercise") == exercise_id)
-    names = vars(new_notebook("proof_notebook"))
-    names["store"] = InMemoryStore()
-    # In the project, a catch-up cell puts each milestone's answer in place for the next.
-    earlier = "answer" if any("catch_up(" in cell.source for cell in cells) else "starter"
-    for cell in cells[:task]:
-        if cell.cell_type == "code" and role(cell) in (None, earlier):
-            run_cell(cell.source, names, is_definition)
-    _, answer, check_call = (cell.source for cell in cells[task + 1 : task + 4])
-    run_cell(attempt(answer) if callable(attempt) else textwrap.dedent(attempt), names)
-    return eval(check_call, names | {"check": lambda _, *answers: answers})
 
 
 def outcome_of(number, exercise_id, attempt):

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from course_utils import show_progress
 from course_utils.catalog import lessons
-from course_utils.checking.outcome import Outcome, Status
-from course_utils.checking.progress import record
+from course_utils.outcome import Outcome, Status
+from course_utils.progress import record
 from course_utils.settings import SEALED
 
 EXERCISES = [exercise for lesson in lessons() for exercise in lesson.exercises]

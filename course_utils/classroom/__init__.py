@@ -1,1 +1,0 @@
-"""Workspaces, grading and diagnosis."""

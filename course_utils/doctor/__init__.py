@@ -1,0 +1,1 @@
+"""`memory-course doctor`: what would stop the lessons from running here."""
