@@ -29,6 +29,7 @@ def get_embeddings() -> Embeddings:
     return live_embeddings(choice, others=LOCAL)
 
 
+# Any, as each backend types `index=` with a TypedDict of its own, and this one suits them all.
 def index_config(fields: Iterable[str] = ("text",)) -> Any:
     """The `index=` dict for the chosen embeddings, which embeds these fields on every backend."""
     names = [fields] if isinstance(fields, str) else list(fields)

@@ -1,0 +1,34 @@
+# The one list of public names. Editors and type checkers read it, and so does __init__.py.
+
+from course_utils.checking.notebook import check as check
+from course_utils.checking.notebook import hint as hint
+from course_utils.embeddings.bundled import BundledEmbeddings as BundledEmbeddings
+from course_utils.embeddings.choice import get_embeddings as get_embeddings
+from course_utils.embeddings.choice import index_config as index_config
+from course_utils.embeddings.stub import StubEmbeddings as StubEmbeddings
+from course_utils.errors import CourseError as CourseError
+from course_utils.models.choice import get_chat_model as get_chat_model
+from course_utils.models.choice import recorded_when_offline as recorded_when_offline
+from course_utils.models.choice import scripted_when_offline as scripted_when_offline
+from course_utils.models.offline import OfflineChatModel as OfflineChatModel
+from course_utils.models.recorded import RecordedChatModel as RecordedChatModel
+from course_utils.models.recorded import RecordedEmbeddings as RecordedEmbeddings
+from course_utils.models.scripted import ScriptedChatModel as ScriptedChatModel
+from course_utils.models.scripted import tool_call as tool_call
+from course_utils.project.handle import open_project as open_project
+from course_utils.settings import setting as setting
+from course_utils.stores.opening import open_store as open_store
+from course_utils.stores.probe import probe_store as probe_store
+from course_utils.stores.sqlite import connect_sqlite as connect_sqlite
+from course_utils.views.charts import bar_chart as bar_chart
+from course_utils.views.charts import show_figure as show_figure
+from course_utils.views.explorer import explore_store as explore_store
+from course_utils.views.failure import expect_error as expect_error
+from course_utils.views.playground import playground as playground
+from course_utils.views.progress import show_progress as show_progress
+from course_utils.views.quiz import quiz as quiz
+from course_utils.views.search_lab import search_lab as search_lab
+from course_utils.views.steps import show_steps as show_steps
+from course_utils.views.tables import show_hits as show_hits
+from course_utils.views.tables import show_store as show_store
+from course_utils.views.tables import show_table as show_table
