@@ -7,14 +7,13 @@ file or the new one, and a damaged file costs one exercise its mark.
 """
 
 import json
-import os
-import uuid
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from course_utils.catalog import Exercise, lessons
 from course_utils.outcome import Outcome, Status
+from course_utils.saving import replacing
 
 FOLDER = ".progress"
 FORMAT = 1
@@ -27,9 +26,8 @@ def record(outcome: Outcome, notebooks: Path) -> None:
     passed, failed = files_of(notebooks, outcome.exercise)
     path = passed if outcome.status is Status.CORRECT else failed
     path.parent.mkdir(exist_ok=True)
-    draft = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
-    draft.write_text(json.dumps({"format": FORMAT, "outcome": outcome.status}), encoding="utf-8")
-    os.replace(draft, path)
+    with replacing(path) as draft:
+        draft.write_bytes(json.dumps({"format": FORMAT, "outcome": outcome.status}).encode())
 
 
 def read_progress(notebooks: Path) -> dict[str, Status]:

@@ -12,6 +12,7 @@ from course_utils.authoring.notebooks import lay_out
 from course_utils.authoring.pages import generated_pages
 from course_utils.authoring.source import Source, read_source
 from course_utils.errors import CourseError
+from course_utils.saving import replacing
 
 
 def build(root: Path, only: Sequence[str] = (), check: bool = False) -> list[Path]:
@@ -82,9 +83,8 @@ def _update(path: Path, text: str, *, write: bool) -> bool:
         return False
     if write:
         path.parent.mkdir(exist_ok=True)
-        draft = path.with_suffix(".tmp")  # a running kernel may be reading the lesson
-        draft.write_text(text, encoding="utf-8", newline="\n")
-        draft.replace(path)
+        with replacing(path) as draft:  # a running kernel may be reading the lesson
+            draft.write_text(text, encoding="utf-8", newline="\n")
     return True
 
 

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +11,7 @@ from course_utils.errors import CourseError
 from course_utils.grading.marks import Grades, Mark, Report
 from course_utils.grading.running import SOLUTION
 from course_utils.outcome import Status
+from course_utils.saving import replacing
 
 COLUMNS = ("learner", "lesson", "exercise", "outcome")
 NOT_GRADED = "not graded"
@@ -78,18 +78,15 @@ def counted_lessons(reports: Sequence[Report]) -> list[Lesson]:
 
 def replace_file(path: Path, data: bytes) -> None:
     """In one step, so that a full disk leaves the earlier grades."""
-    target = path.resolve()
-    draft = target.with_name(f".{os.getpid()}.tmp")
     try:
         if path.exists() and not path.is_file():  # such as /dev/stdout
             path.write_bytes(data)
             return
-        draft.write_bytes(data)
-        if target.exists():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)
+        with replacing(path.resolve()) as draft:
+            draft.write_bytes(data)
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
     except OSError as error:
-        draft.unlink(missing_ok=True)
         raise unwritable(path, error) from None
 
 

@@ -3,13 +3,13 @@
 python-dotenv's `set_key` misses a name in lower case or after a byte-order mark.
 """
 
-import os
 import re
 import shutil
 from pathlib import Path
 
 from course_utils.env_lines import LINE_END, parse
 from course_utils.errors import CourseError
+from course_utils.saving import replacing
 from course_utils.settings import read_env_file
 
 MARK = "\ufeff"
@@ -19,18 +19,13 @@ def write_setting(path: Path, name: str, value: str) -> None:
     if path.is_file():
         read_env_file(path)  # a line added to a faulty file would not be read
     path = path.resolve()  # a link stays a link
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         old = path.read_bytes() if path.exists() else b""
         new = _with_setting(old.decode(errors="surrogateescape"), name, value)
-        draft.touch(mode=0o600)  # it may hold keys
-        try:
+        with replacing(path, private=True) as draft:  # it may hold keys
             draft.write_bytes(new.encode(errors="surrogateescape"))
             if path.exists():
                 shutil.copymode(path, draft)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise CourseError(
             f"{path} cannot be written ({error.strerror}): add {_line(name, value)} to it yourself."

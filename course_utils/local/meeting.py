@@ -15,6 +15,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from course_utils.local.shelf import cache_folder
 from course_utils.local.source import Server
+from course_utils.saving import replacing
 
 # Machines that share a home folder do not share a loopback address.
 MACHINE = socket.gethostname()
@@ -64,10 +65,8 @@ class Meeting:
             return None
 
     def announce(self, server: Server) -> None:
-        draft = self.folder / "address.draft"
-        draft.touch(mode=0o600)
-        draft.write_text(json.dumps(asdict(server)), encoding="utf-8")
-        draft.replace(self.folder / "address.json")
+        with replacing(self.folder / "address.json", private=True) as draft:
+            draft.write_text(json.dumps(asdict(server)), encoding="utf-8")
 
     def withdraw(self) -> None:
         (self.folder / "address.json").unlink(missing_ok=True)

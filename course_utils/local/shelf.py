@@ -11,6 +11,7 @@ from platformdirs import user_cache_path
 
 from course_utils.local.quantisations import choose_file
 from course_utils.local.source import HubModel, folder_of_setting
+from course_utils.saving import replacing
 from course_utils.settings import setting
 
 FOLDER_SETTING = "COURSE_LOCAL_FOLDER"
@@ -32,9 +33,8 @@ class Shelf:
 
     def note_files(self, names: list[str]) -> None:
         """Keep the repository's list, so that the same file is chosen when offline."""
-        draft = self.folder / "files.draft"
-        draft.write_text(json.dumps(names), encoding="utf-8")
-        draft.replace(self.folder / "files.json")
+        with replacing(self.folder / "files.json") as draft:
+            draft.write_text(json.dumps(names), encoding="utf-8")
 
     def path_of(self, name: str) -> Path:
         return self.folder / re.sub(r"[/\\:]", "--", name)
