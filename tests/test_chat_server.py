@@ -14,10 +14,10 @@ from langchain_openai import ChatOpenAI, OpenAIEmbeddings
 from langgraph.store.memory import InMemoryStore
 from pydantic import BaseModel, Field
 
+from benchmarks.everyday import SHAPES
 from course_utils import BundledEmbeddings
 from course_utils.live import names
 from tests.support.chat_server import chat_server
-from tests.support.everyday import SHAPES
 
 TOOLS = SHAPES["key and value"]
 STYLES = ["capable", "unhelpful"]

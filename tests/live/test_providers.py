@@ -10,11 +10,11 @@ from langchain_core.exceptions import OutputParserException
 from langgraph.store.memory import InMemoryStore
 from pydantic import BaseModel, ValidationError
 
+from benchmarks.everyday import SHAPES
 from course_utils import BundledEmbeddings, get_chat_model, get_embeddings
 from course_utils.errors import ProviderError
 from course_utils.live.compatible import chat_completions_model
 from tests.support.chat_server import chat_server
-from tests.support.everyday import SHAPES
 from tests.support.providers import KEY, SETTINGS, selected
 
 TOOLS = SHAPES["key and value"]

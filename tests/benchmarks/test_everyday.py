@@ -3,13 +3,10 @@
 The rules have been fitted to some of them, so only a new set measures generalisation.
 """
 
-from pathlib import Path
-
 import pytest
 
-from tests.support.everyday import REFUSAL, SHAPES, failures, load, replies
+from benchmarks.everyday import FOLDER, REFUSAL, SHAPES, failures, load, replies
 
-FOLDER = Path(__file__).parent / "everyday"
 PASSING = {"set1": 37, "set2": 37, "set3": 34, "set4": 32, "set5": 30, "set6": 26}
 PASSING |= {"set7": 38, "set8": 36, "set9": 35, "set10": 38}
 

@@ -1,4 +1,4 @@
-"""Score the offline model on statement and question pairs: `python -m tests.support.everyday FILE`.
+"""Score the offline model on statement and question pairs: `python -m benchmarks.everyday FILE`.
 
 A file is a JSON list of {"statement", "question", "expect"}. The statement is made in one thread
 and the question asked in a new one, so the answer has to come through the tools. A TSV file has
@@ -9,7 +9,9 @@ import csv
 import json
 import re
 import sys
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from langchain.agents import create_agent
 from langchain.tools import ToolRuntime, tool
@@ -17,6 +19,9 @@ from langgraph.store.memory import InMemoryStore
 
 from course_utils import OfflineChatModel
 
+Pair = dict[str, Any]
+
+FOLDER = Path(__file__).with_name("data") / "everyday"
 SHELF = ("shelf",)
 REFUSAL = re.compile(r"don't know|no direct answer|stand-in|couldn't")
 
@@ -57,7 +62,7 @@ SHAPES = {
 }
 
 
-def replies(shape, conversations):
+def replies(shape: str, conversations: Iterable[Sequence[str]]) -> Iterator[str]:
     """The last reply of each conversation. Each has an empty store; each message, a thread."""
     store = InMemoryStore()
     agent = create_agent(OfflineChatModel(), SHAPES[shape], store=store)
@@ -67,7 +72,7 @@ def replies(shape, conversations):
         yield [agent.invoke({"messages": text})["messages"][-1].text for text in messages][-1]
 
 
-def failures(pairs, shape):
+def failures(pairs: Sequence[Pair], shape: str) -> list[tuple[Pair, str]]:
     """Each pair whose reply is a refusal or lacks what was expected, with that reply."""
     told = [pair.get("told") or [pair["statement"]] for pair in pairs]
     given = replies(shape, [(*t, pair["question"]) for t, pair in zip(told, pairs, strict=True)])
@@ -78,7 +83,7 @@ def failures(pairs, shape):
     ]
 
 
-def load(path):
+def load(path: str | Path) -> list[Pair]:
     text = Path(path).read_text(encoding="utf-8-sig")
     if Path(path).suffix == ".json":
         return json.loads(text)
