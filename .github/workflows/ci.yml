@@ -26,13 +26,13 @@ jobs:
           - { os: windows-latest, python: "3.11" }
     env:
       TESTS_MAY_SKIP: "1" # the servers, the browser and the real model are in the next job
+      CI: "" # and so are the tests that download the multilingual embeddings when this is set
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
-      - run: pip install uv
-      - run: uv run --extra test pytest -n 2 -m "not browser"
+      - run: python course.py test -m "not browser"
 
   everything:
     name: Lint, servers, browser and a real model
@@ -43,13 +43,24 @@ jobs:
       options: --privileged # the hub's tests make namespaces and mounts
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v7
+      - uses: mamba-org/setup-micromamba@v3
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
           init-shell: none
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: bash .ci/run
+
+  devcontainer:
+    name: Dev container
+    if: github.event_name != 'schedule'
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v7
+      - run: npm install --global @devcontainers/cli@0.91.0
+      - run: devcontainer up --workspace-folder .
+      - run: devcontainer exec --workspace-folder . python3 course.py doctor
 
   newest:
     name: Newest releases
@@ -59,12 +70,11 @@ jobs:
     env:
       TESTS_MAY_SKIP: "1"
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
       - name: Turn every pin into a lower bound
         run: sed -i -E 's/([A-Za-z0-9]|\])==([0-9])/\1>=\2/g' pyproject.toml
-      - run: pip install uv
       - name: Show which sentences and outputs have gone stale
-        run: uv run --extra test pytest -n 2 tests/library_facts tests/exercises tests/notebooks
+        run: python course.py test tests/library_facts tests/exercises tests/notebooks
