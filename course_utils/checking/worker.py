@@ -35,6 +35,9 @@ class Overran(Exception):
         self.still_running = still_running
 
 
+TimeIsUp = Overran  # its released name
+
+
 def run_limited(work: Callable[[], str | Awaitable[str]], seconds: float) -> Future[str]:
     """A finished future with the work's result or its error, which may be `Overran`."""
     future: Future[str] = Future()
