@@ -4,12 +4,9 @@ Run it in a clone with history, as `python scripts/make_released_workspace.py`. 
 tests/released/README.md says what the learner did in it.
 """
 
-import io
 import os
 import subprocess
 import sys
-import tarfile
-import tempfile
 from pathlib import Path
 
 import nbformat
@@ -17,9 +14,8 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-COMMIT = "4880973"
-ROOT = Path(__file__).resolve().parent.parent
-ARCHIVE = ROOT / "tests" / "released" / "workspace.tar.xz"
+from drivers.release import first_release, pack
+
 UNTOUCHED = {"work-search-by-meaning"}
 WRONG = {"work-users-with-category": "def users_with(store, category):\n    return []"}
 MEMORY = """from course_utils import index_config, open_store
@@ -30,17 +26,9 @@ with open_store("sqlite:///my_notes.db", index=index_config()) as mine:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name).resolve()
-        tree = subprocess.run(["git", "archive", COMMIT], cwd=ROOT, capture_output=True, check=True)
-        with tarfile.open(fileobj=io.BytesIO(tree.stdout)) as archive:
-            archive.extractall(scratch / "course", filter="data")
-        for variable in list(os.environ):
-            if variable.startswith(("COURSE_", "MEMORY_COURSE_", "POSTGRES_URL", "REDIS_URL")):
-                del os.environ[variable]
-        os.environ["PYTHONPATH"] = str(scratch / "course")
+    with first_release() as tree:
+        scratch = tree.parent
         os.environ["JUPYTER_DATA_DIR"] = os.environ["IPYTHONDIR"] = str(scratch / "jupyter")
-        os.chdir(scratch)
         workspace = scratch / "my-course"
         course("start", "--no-launch")
         (first,) = workspace.glob("lessons/00_*.ipynb")
@@ -50,8 +38,7 @@ def main() -> None:
             work_through(path)
         with (workspace / "docs" / "cheat-sheet.md").open("a", encoding="utf-8") as page:
             page.write("\nMy own line: namespaces are tuples.\n")
-        pack(workspace, private=(str(scratch), sys.prefix, str(ROOT)))
-        os.chdir(ROOT)
+        pack(workspace, "workspace.tar.xz")
 
 
 def course(*words: str) -> None:
@@ -89,17 +76,6 @@ def stray_from_the_path(cells: list[NotebookNode], page_through: str) -> None:
     cells.insert(cells.index(by_id["work-safe-label"]), note)
     by_id["hint-safe-label"].source = by_id["hint-safe-label"].source.replace("# hint", "hint")
     next(cell for cell in cells if cell.cell_type == "code").source += "\nMY_NAME = 'Ana'"
-
-
-def pack(workspace: Path, private: tuple[str, ...]) -> None:
-    with tarfile.open(ARCHIVE, "w:xz", preset=9) as archive:
-        for path in sorted(each for each in workspace.rglob("*") if each.is_file()):
-            data = path.read_bytes()
-            if found := [folder for folder in private if folder.encode() in data]:
-                raise SystemExit(f"{path.name} names {found[0]}, a folder of this computer.")
-            entry = tarfile.TarInfo(path.relative_to(workspace.parent).as_posix())
-            entry.size = len(data)
-            archive.addfile(entry, io.BytesIO(data))
 
 
 if __name__ == "__main__":
