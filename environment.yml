@@ -1,5 +1,5 @@
 # Python comes from conda-forge. Its LangChain builds lag, so pip installs the course with the
-# versions that pyproject.toml pins.
+# versions that pins.txt lists.
 name: memory-course
 channels:
   - conda-forge

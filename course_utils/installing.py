@@ -7,10 +7,12 @@ may be gone. So it works in any folder, and removes nothing that is installed.
 import os
 import shutil
 import sys
+import tomllib
 from importlib import metadata
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from course_utils.catalog import material
 from course_utils.errors import CourseError
 from course_utils.pasting import one_after_another, shell_line
 from course_utils.sealing import is_sealed
@@ -19,16 +21,33 @@ if TYPE_CHECKING:
     from packaging.requirements import Requirement
 
 DISTRIBUTION = "agent-memory-course"
+PINNED = "pinned"  # the extra that the course asks of itself
 
 
 def missing_extra(who_needs_it: str, extra: str) -> CourseError:
-    line = install_command(*(pin for pin in pins(extra) if pin not in pins()))
+    needed, course = pins(extra), {pin.name for pin in pins()}
+    own = named(needed, extra)
+    if not is_sealed():  # what those need varies with the platform, which a saved output must not
+        own += [pin for pin in needed if pin.name not in course and pin not in own]
+    line = install_command(*own)
     return CourseError(f"{who_needs_it} needs the {extra} extra: in a terminal, run `{line}`.")
 
 
 def pins(extra: str = "") -> list["Requirement"]:
-    """The tested versions of what the course needs with that extra."""
-    return [pin for pin in requirements(DISTRIBUTION, extra) if pin.name != DISTRIBUTION]
+    """The tested versions of all that the course installs here with that extra."""
+    needs = requirements(DISTRIBUTION, extra or PINNED)
+    return [pin for pin in needs if pin.name != DISTRIBUTION]
+
+
+def named(among: list["Requirement"], extra: str = "") -> list["Requirement"]:
+    """Those that the course, or that extra, asks for itself. The rest are what these need."""
+    from packaging.requirements import Requirement
+
+    project = tomllib.loads((material() / "pyproject.toml").read_text(encoding="utf-8"))
+    table = project["tool"]["pins"]
+    lines = table["extras"][extra] if extra else table["dependencies"]
+    names = {Requirement(line).name for line in lines}
+    return [pin for pin in among if pin.name in names]
 
 
 def requirements(distribution: str, extra: str = "") -> list["Requirement"]:

@@ -13,7 +13,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from course_utils import installing, pasting
-from course_utils.installing import install_command, missing_extra, pins
+from course_utils.installing import install_command, missing_extra, named, pins
 from course_utils.pasting import command, in_folder, shell_line, with_variable
 from course_utils.sealing import SEALED
 
@@ -106,7 +106,8 @@ def test_the_installer_is_one_that_exists_and_aims_at_this_python(monkeypatch):
 def test_an_extra_is_installed_by_its_pins_and_never_by_the_courses_name(extra):
     packages = str(missing_extra("It", extra)).split("`")[1].rpartition(" install ")[2]
     packages = packages.replace(sys.executable, "")
-    own = set(pins(extra)) - set(pins())
+    course = {pin.name for pin in pins()}
+    own = [*named(pins(extra), extra), *(pin for pin in pins(extra) if pin.name not in course)]
     assert own and all(f"{pin.specifier}" in packages for pin in own)
     assert "agent-memory-course" not in packages and "jupyterlab" not in packages
 

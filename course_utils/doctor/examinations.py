@@ -15,7 +15,7 @@ from pathlib import Path
 from course_utils.catalog import lessons, material
 from course_utils.doctor.findings import Caution, Examination, Finding, findings
 from course_utils.errors import CourseError
-from course_utils.installing import install_command, pins
+from course_utils.installing import install_command, named, pins
 from course_utils.pasting import command
 from course_utils.workspace.layout import DEFAULT
 
@@ -29,6 +29,7 @@ LIBRARIES = (
     "matplotlib",
 )
 SEARCH_PACKAGES = ("sqlite-vec", "wordllama")
+MOST_FAULTS_SHOWN, MOST_PINS_IN_A_COMMAND = 5, 20
 SAVE_TOOL = {
     "name": "save_city",
     "description": "Save the city where the user lives.",
@@ -78,9 +79,15 @@ def versions() -> str:
             drifted[pin] = f"{pin.name} is {found}, not {str(pin.specifier).lstrip('=')}"
     if not missing and not drifted:
         return f"all {len(pins())} packages are the tested ones"
-    faults = "; ".join([*(f"{pin.name} is not installed" for pin in missing), *drifted.values()])
-    cure = f"For the tested versions, run `{install_command(*missing, *drifted)}`."
-    raise (CourseError if missing else Caution)(f"{faults}. {cure}")
+    faults = [*(f"{pin.name} is not installed" for pin in missing), *drifted.values()]
+    cure = f"run `{install_command(*missing, *drifted)}`"
+    if len(faults) > MOST_PINS_IN_A_COMMAND:
+        cure = "install the course again, as you did at first"
+    if len(faults) > MOST_FAULTS_SHOWN + 1:
+        faults[MOST_FAULTS_SHOWN:] = [f"and {len(faults) - MOST_FAULTS_SHOWN} more differ"]
+    # Other versions of the libraries may do without a package that the course does not import.
+    level = CourseError if named(missing) else Caution
+    raise level(f"{'; '.join(faults)}. For the tested versions, {cure}.")
 
 
 def own_files(workspace: Path | None) -> Iterator[str | CourseError]:

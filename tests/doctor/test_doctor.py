@@ -42,14 +42,28 @@ def test_a_kernel_of_another_python(tmp_path, monkeypatch):
     ("pin", "level", "words"),
     [
         ("rich==0.1", "warning", f"rich is {metadata.version('rich')}, not 0.1"),
-        ("not-here==1", "problem", "not-here is not installed"),
+        ("wordllama==1", "problem", "wordllama is not installed"),
+        ("needed-by-a-library==1", "warning", "needed-by-a-library is not installed"),
     ],
 )
 def test_drifted_and_missing_packages(monkeypatch, pin, level, words):
-    monkeypatch.setattr(metadata, "requires", lambda name: [pin, "other==1; extra == 'redis'"])
+    def version(name, real=metadata.version):
+        return real("not-here" if name == "wordllama" else name)
+
+    required = [f"{pin}; extra == 'pinned'", "other==1; extra == 'redis'", "b==1; os_name == 'x'"]
+    monkeypatch.setattr(metadata, "requires", lambda name: required)
+    monkeypatch.setattr(metadata, "version", version)
     found = finding("Versions")
     assert found.level == level
-    assert words in found.message and f"{pin}`" in found.message
+    assert found.message.startswith(f"{words}. ") and f"{pin}`" in found.message
+
+
+@pytest.mark.parametrize(("count", "cure"), [(12, "p11==1`"), (200, "install the course again")])
+def test_many_packages_that_differ_are_counted(monkeypatch, count, cure):
+    monkeypatch.setattr(metadata, "requires", lambda name: [f"p{n}==1" for n in range(count)])
+    message = finding("Versions").message
+    assert f"p4 is not installed; and {count - 5} more differ." in message
+    assert cure in message and len(message) < 600
 
 
 def test_an_env_file_that_cannot_be_read():

@@ -73,6 +73,7 @@ def test_the_project_pins_the_versions_that_the_course_tests_it_with():
         files(finished=True)["pyproject.toml"],
         (material() / "pyproject.toml").read_text(),
     )
-    assert len(pins(own)) > 20 and pins(own).items() <= pins(course).items()
+    everywhere = re.findall(r"(?m)^([\w-]+)==(\S+)$", (material() / "pins.txt").read_text())
+    assert len(pins(own)) > 20 and pins(own).items() <= set(everywhere)
     pythons = {tomllib.loads(text)["project"]["requires-python"] for text in (own, course)}
     assert len(pythons) == 1
