@@ -132,11 +132,11 @@ def sync(options: "list[str]", was_ready: bool) -> None:
     def succeeds(*more: str, quiet: bool = False) -> bool:
         return not subprocess.run([*command, *more], env=variables, capture_output=quiet).returncode
 
-    if was_ready and succeeds("--check", "--offline", quiet=True):
+    if (was_ready and succeeds("--check", "--offline", quiet=True)) or succeeds():
         return
-    # With no network, uv's cache may still hold everything.
-    if not succeeds() and not succeeds("--offline", quiet=True):
+    if not succeeds("--offline", quiet=True):
         raise SetupError(f"uv could not install the course, for the reason above. {NETWORK}")
+    say("Despite that error, the course is set up: uv's cache held everything.")
 
 
 def uv_variables(pip_config: str) -> "dict[str, str]":

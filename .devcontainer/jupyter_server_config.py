@@ -1,6 +1,7 @@
 """Let a browser outside the container reach JupyterLab, which still listens on 127.0.0.1."""
 
 import os
+import re
 
 server = get_config().ServerApp  # noqa: F821  Jupyter supplies it
 
@@ -12,4 +13,5 @@ if name := os.environ.get("CODESPACE_NAME"):
     domain = os.environ.get("GITHUB_CODESPACES_PORT_FORWARDING_DOMAIN", "app.github.dev")
     host = f"{name}-8888.{domain}"
     server.local_hostnames = ["localhost", host]
-    server.allow_origin = f"https://{host}"
+    # Codespaces may rewrite either header to localhost, and leave the other.
+    server.allow_origin_pat = rf"(https://{re.escape(host)}|http://localhost:8888)$"

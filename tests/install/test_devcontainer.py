@@ -43,8 +43,12 @@ def test_jupyter_admits_only_this_codespaces_forwarded_port(server_settings, mon
     monkeypatch.setenv("CODESPACE_NAME", "mine")
     monkeypatch.setenv("GITHUB_CODESPACES_PORT_FORWARDING_DOMAIN", "ports.invalid")
     (port,) = CONTAINER["forwardPorts"]
-    assert server_settings().allow_origin == f"https://mine-{port}.ports.invalid"
-    assert server_settings().local_hostnames == ["localhost", f"mine-{port}.ports.invalid"]
+    host = f"mine-{port}.ports.invalid"
+    ours = [f"https://{host}", f"http://localhost:{port}"]
+    others = [f"https://not{host}", f"https://{host}.invalid", f"http://localhost:{port}0"]
+    pattern = server_settings().allow_origin_pat
+    assert [origin for origin in ours + others if re.match(pattern, origin)] == ours
+    assert server_settings().local_hostnames == ["localhost", host]
 
     monkeypatch.delenv("CODESPACE_NAME")
     assert server_settings() == {"use_redirect_file": False}

@@ -5,7 +5,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import tomllib
 import venv
 from pathlib import Path
 
@@ -164,8 +163,8 @@ def test_an_old_python_can_parse_it_and_gets_a_sentence(launcher, monkeypatch):
 
 
 def test_its_uv_is_the_one_that_the_tests_use(launcher):
-    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    assert f"uv=={launcher.UV_VERSION}" in project["optional-dependencies"]["test"]
+    pins = (CHECKOUT / "pins.txt").read_text(encoding="utf-8")
+    assert f"uv=={launcher.UV_VERSION}" in pins.split()
 
 
 @pytest.mark.install
