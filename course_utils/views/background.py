@@ -11,6 +11,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from threading import current_thread
 from typing import Any, TypeVar
 
+from langgraph.store.base.batch import AsyncBatchedBaseStore
+
 T = TypeVar("T")
 THREAD_NAME = "widget-worker"
 
@@ -24,8 +26,8 @@ def running_loop() -> asyncio.AbstractEventLoop | None:
 
 def belongs_to_a_loop(backend: object) -> bool:
     """Whether a store or checkpointer is one of the async ones, which keep their loop."""
-    loops = (getattr(backend, name, None) for name in ("loop", "_loop"))
-    return any(isinstance(loop, asyncio.AbstractEventLoop) for loop in loops)
+    loop = getattr(backend, "loop", None)
+    return isinstance(backend, AsyncBatchedBaseStore) or isinstance(loop, asyncio.AbstractEventLoop)
 
 
 def in_background() -> bool:

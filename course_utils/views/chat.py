@@ -1,6 +1,5 @@
 """Play turns with an agent and record what happened in each. The playground draws the record."""
 
-import re
 import sqlite3
 import time
 import uuid
@@ -20,7 +19,8 @@ from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.types import Command, Interrupt
 
 from course_utils.stopping import Stopped
-from course_utils.views.background import Worker, belongs_to_a_loop, in_background
+from course_utils.views.async_parts import is_async, is_refusal_to_run_sync
+from course_utils.views.background import Worker, in_background
 from course_utils.views.drafts import Draft, Place, is_reply
 from course_utils.views.failure import root_cause
 from course_utils.views.halting import Stoppable
@@ -31,10 +31,6 @@ from course_utils.views.reading import Contents, read_contents
 from course_utils.views.rewinding import copy_of_thread, restore_thread
 
 MOST_STEPS = 200  # create_agent allows thousands, so a looping agent would seem to hang
-# How LangChain and LangGraph say that a tool, a middleware or a node is async only.
-ASYNC_ONLY = re.compile(
-    "does not support sync invocation|Synchronous implementation of|No synchronous function"
-)
 
 
 @dataclass(eq=False)
@@ -88,7 +84,7 @@ class Chat:
         self.context = context
         self.store = agent.store
         self.has_checkpointer = hasattr(agent.checkpointer, "get_tuple")
-        self.worker = Worker(needs_loop=_is_async(agent))
+        self.worker = Worker(needs_loop=is_async(agent))
         self.thread_bound = False  # it uses a SQLite connection that only the cells' thread may use
         self.built_with = names_in_agent(agent)
         self.quiet = quiet_nodes(agent)
@@ -118,7 +114,8 @@ class Chat:
                 self._run(turn, on_progress)
         except BaseException as error:  # a tool's sys.exit() too must end only the turn
             _abandon(turn.thread)
-            if not self.worker.needs_loop and ASYNC_ONLY.search(str(error)):
+            # A part that is made or picked only during a turn could not be seen beforehand.
+            if not self.worker.needs_loop and is_refusal_to_run_sync(error):
                 self.worker.needs_loop = True
                 raise WrongThread from error
             self._move_if_bound(error)
@@ -127,6 +124,7 @@ class Chat:
         turn.done = True
 
     def _move_if_bound(self, error: BaseException | None) -> None:
+        # Only its words tell this error from that of a closed connection: neither has a code.
         if isinstance(error, sqlite3.ProgrammingError) and "same thread" in str(error):
             # If it fails on the cells' thread too, nothing is gained by staying there.
             self.thread_bound = in_background() and not self.worker.needs_loop
@@ -278,14 +276,3 @@ def _abandon(thread: Thread) -> None:
     thread.failed = True
     if thread.last_good is None and thread.pause is None:
         thread.id, thread.state = str(uuid.uuid4()), {}
-
-
-def _is_async(agent: Any) -> bool:
-    """Whether a part of the agent that can be seen from outside runs only under `ainvoke`."""
-    nodes = [node.bound for node in agent.nodes.values()]
-    tools = [tool for node in nodes for tool in getattr(node, "tools_by_name", {}).values()]
-    return (
-        belongs_to_a_loop(agent.store)
-        or belongs_to_a_loop(agent.checkpointer)
-        or any(getattr(part, "func", True) is None for part in nodes + tools)
-    )

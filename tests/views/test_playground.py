@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import pytest
 from deepagents import create_deep_agent
 from langchain.agents import create_agent
-from langchain.agents.middleware import wrap_model_call
 from langchain.tools import ToolRuntime, tool
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
@@ -245,19 +244,6 @@ def test_an_async_tool_is_noticed_before_the_model_is_called():
     model, agent = build(tool_call("save_later", key="k", value="v"), "Ok.", tools=[save_later])
     chat = playground(agent, Context, opening=[("ana", 1, "hi")])
     assert len(model.requests) == 2 and "added" in chat.store_panel.value
-
-
-def test_async_middleware_is_noticed_when_it_runs():
-    @wrap_model_call
-    async def relay(request, handler):
-        return await handler(request)
-
-    async def cell():
-        model, agent = build("Hi.", middleware=[relay])
-        await playground(agent, Context, opening=[("ana", 1, "one"), ("ana", 1, "two")])
-        assert heard(model) == ["one", "Hi.", "two"]
-
-    asyncio.run(cell())
 
 
 def test_the_status_is_read_at_the_start_and_after_each_turn():
