@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from threading import Thread
 from typing import Any
@@ -28,16 +29,16 @@ def probe_store(store: BaseStore) -> list[dict[str, str]]:
             f"probe_store needs a store, not {type(store).__name__}. "
             "open_store and from_conn_string give one only inside `with ... as store:`."
         )
+    if type(store) is InMemoryStore:
+        # It goes on listing a namespace once it is empty, and has no call to drop one.
+        store = InMemoryStore(index=store.index_config)
     with _caller(store) as call:
         sandbox = Sandbox(call)
+        _begin(sandbox)
         try:
-            _begin(sandbox)
-            try:
-                return [_row(name, trial, sandbox) for name, trial in TRIALS.items()]
-            finally:
-                sandbox.empty()
+            return [_row(name, trial, sandbox) for name, trial in TRIALS.items()]
         finally:
-            _forget_namespaces(store, sandbox.root)
+            sandbox.empty()
 
 
 def _begin(sandbox: Sandbox) -> None:
@@ -62,24 +63,18 @@ def _row(
     return {"trial": name, "result": result, "verdict": verdict}
 
 
-def _forget_namespaces(store: BaseStore, root: str) -> None:
-    # InMemoryStore goes on listing a namespace once it is empty, and has no call to drop one.
-    if isinstance(store, InMemoryStore):
-        for table in (store._data, store._vectors):
-            for namespace in [each for each in table if each[:1] == (root,)]:
-                del table[namespace]
-
-
 @contextmanager
 def _caller(store: BaseStore) -> Iterator[Callable[..., Any]]:
     """A function that calls a store's method by name, whichever of sync and async it has."""
     if isinstance(store, AsyncBatchedBaseStore):
-        if not store._loop.is_running() or store._loop is _running_loop():
+        here = _running_loop()
+        loop = getattr(store, "loop", here)  # Redis's does not say, so it may be this thread's
+        if loop and (loop is here or not loop.is_running()):
             raise CourseError(
                 "This async store answers on its own event loop, which a plain call would block. "
                 f"While the store is open, write `{FROM_A_THREAD}`."
             )
-        yield _async_caller(store, store._loop)
+        yield _timed_caller(store)
     elif _has_sync_methods(store):
         yield lambda method, *args, **options: getattr(store, method)(*args, **options)
     else:
@@ -92,6 +87,24 @@ def _caller(store: BaseStore) -> Iterator[Callable[..., Any]]:
             loop.call_soon_threadsafe(loop.stop)
             worker.join()
             loop.close()
+
+
+def _timed_caller(store: AsyncBatchedBaseStore) -> Callable[..., Any]:
+    """Its sync methods hand the work to its loop, and would wait for ever if that never answers."""
+
+    def call(method: str, *args: Any, **options: Any) -> Any:
+        answer: Future[Any] = Future()
+
+        def ask() -> None:
+            try:
+                answer.set_result(getattr(store, method)(*args, **options))
+            except Exception as error:
+                answer.set_exception(error)
+
+        Thread(target=ask, daemon=True).start()  # Python would wait for a pool's thread at exit
+        return answer.result(ANSWER_SECONDS)
+
+    return call
 
 
 def _async_caller(store: BaseStore, loop: asyncio.AbstractEventLoop) -> Callable[..., Any]:

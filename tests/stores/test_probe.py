@@ -2,14 +2,17 @@
 
 import asyncio
 from contextlib import closing
+from threading import Thread
 
 import pytest
 from langgraph.store.base import BaseStore, SearchOp
+from langgraph.store.base.batch import AsyncBatchedBaseStore
 from langgraph.store.memory import InMemoryStore
+from langgraph.store.redis import AsyncRedisStore
 from langgraph.store.sqlite import AsyncSqliteStore, SqliteStore
 
 from course_utils import CourseError, StubEmbeddings, open_store, probe_store
-from course_utils.stores import trials
+from course_utils.stores import probe, trials
 from course_utils.stores.sqlite import connect_sqlite
 from tests.support.servers import new_database
 
@@ -127,6 +130,57 @@ def test_a_store_on_the_notebooks_loop_says_how_instead_of_hanging(no_pause):
     left_over = asyncio.run(cell())
     with pytest.raises(CourseError, match="While the store is open"):
         probe_store(left_over)
+
+
+@pytest.mark.filterwarnings("ignore:get_async_redis_connection")
+def test_an_async_store_that_does_not_name_its_loop(no_pause, tmp_path):
+    async def cell(url):
+        async with AsyncRedisStore.from_conn_string(url) as store:
+            await store.setup()
+            with pytest.raises(CourseError, match=r"await asyncio\.to_thread"):
+                probe_store(store)
+            rows = await asyncio.to_thread(probe_store, store)
+            assert results(rows)["users jo_b and joeb"] == "kept apart"
+            assert await store.alist_namespaces() == []
+
+    with new_database("redis", tmp_path) as url:
+        asyncio.run(cell(url))
+
+
+def test_a_store_on_another_threads_loop_is_probed_from_a_cell(no_pause):
+    loop = asyncio.new_event_loop()
+    opening = AsyncSqliteStore.from_conn_string(":memory:")
+    store = loop.run_until_complete(opening.__aenter__())
+    thread = Thread(target=loop.run_forever, daemon=True)
+    thread.start()
+
+    async def cell():
+        await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(store.setup(), loop))
+        return probe_store(store)
+
+    try:
+        assert results(asyncio.run(cell()))["get after put"] == "returns the item"
+    finally:
+        asyncio.run_coroutine_threadsafe(opening.__aexit__(None, None, None), loop).result()
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        for task in asyncio.all_tasks(loop):
+            task.cancel()
+        loop.run_until_complete(asyncio.sleep(0))
+        loop.close()
+
+
+def test_an_async_store_that_never_answers_is_given_up_on(monkeypatch):
+    class Silent(AsyncBatchedBaseStore):
+        async def abatch(self, ops):
+            await asyncio.Event().wait()
+
+    async def cell():
+        with pytest.raises(CourseError, match="TimeoutError"):
+            await asyncio.to_thread(probe_store, Silent())
+
+    monkeypatch.setattr(probe, "ANSWER_SECONDS", 0.05)
+    asyncio.run(cell())
 
 
 def test_what_is_not_an_open_store():
