@@ -1,12 +1,12 @@
 """Checks for the last two milestones of lesson 06: the middleware."""
 
 import inspect
+import warnings
 from typing import Any
 
 from langchain.agents import create_agent
 from langchain.agents.middleware import AgentMiddleware, wrap_tool_call
 from langchain.tools import tool
-from langchain_core._api import suppress_langchain_beta_warning
 from langchain_core.messages import ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
 
@@ -21,7 +21,8 @@ from course_utils.exercises.lesson06_setting import (
 )
 from course_utils.models.scripted import ScriptedChatModel, tool_call
 
-with suppress_langchain_beta_warning():
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", message="`langchain.mcp` is in beta")
     from langchain.mcp import MCPAdapter
 
 PROFILE, UPDATE = "nimbrevik-water/profile.md", "nimbrevik-water/update.md"

@@ -57,12 +57,14 @@ model = get_chat_model()
 # turn. A notebook cell may use `await` directly.
 
 # %%
+import warnings
+
 from fastmcp.client.transports import StdioTransport
-from langchain_core._api import suppress_langchain_beta_warning
 
 from course_utils import bar_chart, expect_error, playground, show_steps, show_store, show_table
 
-with suppress_langchain_beta_warning():  # langchain.mcp warns that its API may still change
+with warnings.catch_warnings():  # langchain.mcp warns that its API may still change
+    warnings.filterwarnings("ignore", message="`langchain.mcp` is in beta")
     from langchain.mcp import MCPAdapter
 
 if "research" not in globals():  # running this cell again must not start a second server

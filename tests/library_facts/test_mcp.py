@@ -10,12 +10,14 @@ import pytest
 from fastmcp.client.transports import StdioTransport
 from langchain.agents import create_agent
 from langchain.agents.middleware import wrap_tool_call
-from langchain_core._api import LangChainBetaWarning, suppress_langchain_beta_warning
 
 from course_utils import ScriptedChatModel, tool_call
 from course_utils.analyst.server import CALLS, build_server
 
-with suppress_langchain_beta_warning():
+BETA = "`langchain.mcp` is in beta"
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", message=BETA)
     import langchain.mcp
     from langchain.mcp import MCPAdapter
 
@@ -28,12 +30,20 @@ async def searching_agent(middleware=()):
     return create_agent(model, await MCPAdapter(build_server()).list_tools(), middleware=middleware)
 
 
-def test_the_import_warns_unless_it_is_suppressed():
-    with pytest.warns(LangChainBetaWarning):
+def test_the_import_warns_unless_it_is_filtered():
+    with warnings.catch_warnings(record=True, action="always") as caught:
         importlib.reload(langchain.mcp)
-    with warnings.catch_warnings(record=True) as caught, suppress_langchain_beta_warning():
+        assert len(caught) == 1
+        warnings.filterwarnings("ignore", message=BETA)
         importlib.reload(langchain.mcp)
-    assert caught == []
+        assert len(caught) == 1
+
+
+def test_the_import_in_older_copies_of_the_lesson_still_works():
+    from langchain_core._api import suppress_langchain_beta_warning
+
+    with warnings.catch_warnings(action="error"), suppress_langchain_beta_warning():
+        importlib.reload(langchain.mcp)
 
 
 def test_mcp_tools_cannot_run_under_invoke():
