@@ -34,7 +34,7 @@ def reading_frames() -> Iterator[None]:
 def stack_of(thread: Thread) -> list[FrameType]:
     """What another thread is running now, from the innermost call out."""
     with reading_frames():
-        top = sys._current_frames().get(thread.ident or 0)
+        top = sys._current_frames().get(thread.ident or 0)  # noqa: SLF001
         return [frame for frame, _ in walk_stack(top)] if top else []
 
 
@@ -65,7 +65,7 @@ def uncatchable(in_file: Callable[[str], bool]) -> type[Stopped]:
     class Uncatchable(Stopped):
         def __init__(self) -> None:  # runs on the thread that is being stopped
             sys.settrace(lambda *_: None)
-            for frame, _ in walk_stack(sys._getframe(1)):
+            for frame, _ in walk_stack(sys._getframe(1)):  # noqa: SLF001
                 if in_file(frame.f_code.co_filename):
                     frame.f_trace = again
 

@@ -47,14 +47,14 @@ class Notebook:
     @property
     def is_untouched_lesson(self) -> bool:
         given = shipped("lessons", self.lesson)
-        return given is not None and self._code == given._code
+        return given is not None and self.cell_lines == given.cell_lines
 
     @property
     def has_no_answers(self) -> bool:
         """As far as can be told of any release's lesson: every starter, and no added code."""
         starters = {code_lines(starter) for starter in self.starters.values()}
         is_all_ours = all(COURSE_CELL.fullmatch(cell.id) for cell in self.cells if cell.lines)
-        return bool(starters) and starters <= set(self._code) and is_all_ours
+        return bool(starters) and starters <= set(self.cell_lines) and is_all_ours
 
     @property
     def is_untouched_solution(self) -> bool:
@@ -66,10 +66,10 @@ class Notebook:
         answers = {cell.lines for cell in solved.cells if cell.id.startswith("work-")}
         # An older release's answers are not here to compare with.
         older = not self.prose >= commentary or self.starters != solved.starters
-        return older or answers <= set(self._code)
+        return older or answers <= set(self.cell_lines)
 
     @property
-    def _code(self) -> list[tuple[str, ...]]:
+    def cell_lines(self) -> list[tuple[str, ...]]:
         return [cell.lines for cell in self.cells if cell.lines]
 
 

@@ -37,9 +37,10 @@ def openai_clients(
         openai.AsyncOpenAI(http_client=_AsyncClient(limits=unpooled, **route), **arguments),
     )
     if not access.ambient:
-        # The library has no way to leave OPENAI_CUSTOM_HEADERS unread, and they often hold a key.
+        # The library has no public way to leave OPENAI_CUSTOM_HEADERS out, which often hold a key.
         for client in clients:
-            client.organization, client.project, client._custom_headers = None, None, {}
+            client.organization, client.project = None, None
+            client._custom_headers = {}  # noqa: SLF001
     return clients
 
 
@@ -48,7 +49,7 @@ class _Client(openai.DefaultHttpxClient):
         deadline = monotonic() + request.extensions["timeout"]["read"]
         try:
             response = super().send(request, stream=True, **options)
-            response.stream = _Hurried(response.stream, deadline)
+            response.stream = _Body(response.stream, deadline)
             if not stream or _is_whole(response):
                 response.read()
                 _correct_status(response)
@@ -62,7 +63,7 @@ class _AsyncClient(openai.DefaultAsyncHttpxClient):
         deadline = monotonic() + request.extensions["timeout"]["read"]
         try:
             response = await super().send(request, stream=True, **options)
-            response.stream = _Hurried(response.stream, deadline)
+            response.stream = _Body(response.stream, deadline)
             if not stream or _is_whole(response):
                 await response.aread()
                 _correct_status(response)
@@ -71,7 +72,7 @@ class _AsyncClient(openai.DefaultAsyncHttpxClient):
         return response
 
 
-class _Hurried(httpx2.SyncByteStream, httpx2.AsyncByteStream):
+class Hurried:
     """A body that ends at a deadline. A busy service sends blank lines, so no read times out."""
 
     def __init__(self, body: Any, deadline: float) -> None:
@@ -96,6 +97,10 @@ class _Hurried(httpx2.SyncByteStream, httpx2.AsyncByteStream):
 
     async def aclose(self) -> None:
         await self.body.aclose()
+
+
+class _Body(Hurried, httpx2.SyncByteStream, httpx2.AsyncByteStream):
+    pass
 
 
 def _is_whole(response: httpx2.Response) -> bool:

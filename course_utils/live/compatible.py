@@ -33,7 +33,11 @@ LOCAL_CURES = {
 
 
 class CourseChatOpenAI(Guarded, ChatOpenAI):
-    """`ChatOpenAI` drops a service's thinking, which DeepSeek wants back with the tool results."""
+    """`ChatOpenAI` drops a service's thinking, which DeepSeek wants back with the tool results.
+
+    No public method sees a request or a reply as it is on the wire, or can turn streaming off by
+    a call's options. So the private ones are overridden.
+    """
 
     no_thinking: Mapping[str, Any] = Field(exclude=True)
 

@@ -1,8 +1,8 @@
 """Chat models and embeddings behind Ollama's own API."""
 
-from collections.abc import AsyncIterator, Callable, Iterator
+import json
+from collections.abc import Generator
 from dataclasses import replace
-from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -16,6 +16,7 @@ from pydantic import Field, ValidationError
 from course_utils.errors import CourseError, ProviderError
 from course_utils.live import addresses
 from course_utils.live.access import NO_KEY, OLLAMA_URL, Access, ollama_access
+from course_utils.live.clients import Hurried
 from course_utils.live.failures import Endpoint, endpoint_at, explained
 from course_utils.live.guard import Guarded
 from course_utils.live.options import (
@@ -32,23 +33,7 @@ REQUEST_FIELDS = ("think", "keep_alive", "truncate", "shift")  # the rest go und
 
 
 class CourseChatOllama(Guarded, ChatOllama):
-    """Ollama always streams, so the time limit is kept between the pieces of a reply."""
-
     client_kwargs: dict | None = Field(default=None, repr=False)  # it holds the key
-
-    def _create_chat_stream(self, *args: Any, **options: Any) -> Iterator[Any]:
-        deadline = monotonic() + self.endpoint.seconds
-        for piece in super()._create_chat_stream(*args, **options):
-            if monotonic() > deadline:
-                raise TimeoutError
-            yield piece
-
-    async def _acreate_chat_stream(self, *args: Any, **options: Any) -> AsyncIterator[Any]:
-        deadline = monotonic() + self.endpoint.seconds
-        async for piece in super()._acreate_chat_stream(*args, **options):
-            if monotonic() > deadline:
-                raise TimeoutError
-            yield piece
 
 
 class CourseOllamaEmbeddings(OllamaEmbeddings):
@@ -66,18 +51,17 @@ class CourseOllamaEmbeddings(OllamaEmbeddings):
 
 def ollama_chat_model(model: str) -> BaseChatModel:
     fields = _request_fields()
-    chat = CourseChatOllama(
-        **_connection(model, "COURSE_MODEL"),
-        num_ctx=fields["options"].pop("num_ctx", CONTEXT_TOKENS),
+    context_tokens = fields["options"].pop("num_ctx", CONTEXT_TOKENS)
+    connection = _connection(model, "COURSE_MODEL")
+    client = connection["client_kwargs"]
+    client["auth"] = _Completing(fields, connection["endpoint"].seconds, client.get("auth"))
+    return CourseChatOllama(
+        **connection,
+        num_ctx=context_tokens,
         max_steps=step_limit(),
         structured_output=structured_output_method("json_schema"),  # it ignores `tool_choice`
         metadata={"course_model": f"ollama:{model}"},
     )
-    # Neither library has an argument for `truncate`, nor for all of Ollama's options.
-    clients: tuple[Any, ...] = (chat._client, chat._async_client)
-    for client in clients:
-        client._request = partial(_request_with, fields, client._request)
-    return chat
 
 
 def ollama_embeddings(model: str) -> Embeddings:
@@ -101,11 +85,33 @@ def _request_fields() -> dict[str, Any]:
     return {"truncate": False, **fields, "options": options.model_dump(exclude_none=True)}
 
 
-def _request_with(
-    fields: dict[str, Any], request: Callable[..., Any], *args: Any, json: Any, **options: Any
-) -> Any:
-    body = json | fields | {"options": json.get("options", {}) | fields["options"]}
-    return request(*args, json=body, **options)
+class _Completing(httpx.Auth):
+    """Adds the fields to each request, and holds its reply to a time limit.
+
+    Neither library has an argument for `truncate`, nor for all of Ollama's options. An `Auth` is
+    where httpx lets one request be sent in place of another, by sync and async clients alike.
+    """
+
+    def __init__(self, fields: dict[str, Any], seconds: float, login: Any) -> None:
+        self.fields, self.seconds = fields, seconds
+        self.login = httpx.BasicAuth(*login) if login else httpx.Auth()
+
+    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
+        deadline = monotonic() + self.seconds
+        body = json.loads(request.content)
+        body |= self.fields | {"options": body.get("options", {}) | self.fields["options"]}
+        headers = request.headers.copy()
+        del headers["Content-Length"]
+        completed = httpx.Request(
+            request.method, request.url, headers=headers, json=body, extensions=request.extensions
+        )
+        response = yield next(self.login.auth_flow(completed))
+        # Ollama always streams, so the time limit is kept between the pieces of a reply.
+        response.stream = _Body(response.stream, deadline)
+
+
+class _Body(Hurried, httpx.SyncByteStream, httpx.AsyncByteStream):
+    pass
 
 
 def _connection(model: str, setting: str) -> dict[str, Any]:

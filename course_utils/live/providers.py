@@ -62,7 +62,8 @@ def _by_langchain(name: str, value: str, init: Callable[[str], Any], others: Ite
         raise CourseError(f"{name}={value!r} needs another package: {error}") from None
     except CourseError:
         raise
-    except Exception as error:
-        if "provider" in str(error).lower():
+    except ValueError as error:
+        # LangChain has no public list of its providers, and no error class for an unknown one.
+        if type(error) is ValueError and "provider" in str(error).lower():
             raise unknown from None
         raise

@@ -19,6 +19,7 @@ SETUP_WAIT_SECONDS = 30
 SETUP_LOCK = 0x6D656D6F7279  # any number that all processes agree on
 WHERE = "This Postgres database"
 # The driver's own messages quote parts of the URL, so they are matched and never shown.
+# A failure to connect has no SQLSTATE to go by.
 REFUSALS = {
     "password": "Postgres refused the user name or the password: correct them in the URL.",
     'role "': "Postgres does not let that user in: correct the user name in the URL.",

@@ -61,6 +61,7 @@ def _search_indexes(client: redis.Redis) -> set[str]:
         client.execute_command("JSON.TYPE", f"{ITEMS}:")
         return {name.decode() for name in client.execute_command("FT._LIST")}
     except redis.ResponseError as error:
+        # Redis gives this no code of its own, only ERR.
         if "unknown command" not in str(error).lower():
             raise
         raise CourseError(
@@ -90,6 +91,7 @@ def _require_same_embedder(client: redis.Redis, index: Any) -> None:
 
 def _set_up(store: RedisStore) -> None:
     # Another process can create each of the two indexes between the library's look and its own.
+    # Only the error's words say so.
     for attempts_left in (2, 1, 0):
         try:
             return store.setup()

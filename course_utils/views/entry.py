@@ -43,6 +43,7 @@ class Entry(widgets.Text):
             self.submit()
 
     def _handle_msg(self, msg: dict[str, Any]) -> None:
+        # A private method of ipywidgets: its public callbacks are not given the message's header.
         self._sent_at = msg["header"]["date"].timestamp()
         try:
             super()._handle_msg(msg)

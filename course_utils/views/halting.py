@@ -43,7 +43,7 @@ class Stoppable:
             self._over.clear()
             self.check()
             pool = ThreadPoolExecutor(max_workers=1)
-            outcome = pool.submit(partial(context.run, self._work, work))
+            outcome = pool.submit(partial(context.run, _work, self, work))
             outcome.add_done_callback(lambda _: self._over.set())
             pool.shutdown(wait=False)
             self._over.wait()
@@ -53,7 +53,7 @@ class Stoppable:
             outcome.result()
         else:
             with self._stopped_by_an_interrupt():
-                context.run(self._work, work)
+                context.run(_work, self, work)
 
     async def cancellable(self, work: Callable[[], Awaitable[None]]) -> None:
         """The async part of the work."""
@@ -75,10 +75,6 @@ class Stoppable:
                 task.get_loop().call_soon_threadsafe(task.cancel)
             threading.Thread(target=self._halt, daemon=True).start()
             self._over.set()
-
-    def _work(self, work: Callable[[], None]) -> None:
-        self.check()
-        work()
 
     @contextmanager
     def _stopped_by_an_interrupt(self) -> Iterator[None]:
@@ -131,13 +127,20 @@ class Stoppable:
             }
 
 
-_LOOP_STEP = asyncio.Handle._run.__code__
+def _work(owner: Stoppable, work: Callable[[], None]) -> None:
+    owner.check()
+    work()
+
+
+# Python has no public way to ask whose job a loop or a pool is running. So this and `_owner_of`
+# go by the private functions that run one.
+_LOOP_STEP = asyncio.Handle._run.__code__  # noqa: SLF001
 
 
 def _owner_of(frame: FrameType) -> Stoppable | None:
     """No thread can read another's context, except from the frame that entered it."""
-    if frame.f_code is Stoppable._work.__code__:
-        return frame.f_locals["self"]
+    if frame.f_code is _work.__code__:
+        return frame.f_locals["owner"]
     if frame.f_code is _LOOP_STEP:
         path = ["_context"]
     elif frame.f_code.co_qualname == "_WorkItem.run":  # of a pool: partial(context.run, ...)

@@ -33,7 +33,7 @@ def names_in_agent(agent: Pregel) -> list[str]:
 def name_of(model: BaseChatModel) -> str:
     names = (getattr(model, field, None) for field in ("model", "model_name", "model_id"))
     own = next((name for name in names if isinstance(name, str)), model.get_name())
-    return _name(model.metadata or {}, model._llm_type, own)
+    return _name(model.metadata or {}, model.asdict().get("_type"), own)
 
 
 def _name(metadata: Mapping[str, Any], kind: object, own: object) -> str:

@@ -16,6 +16,7 @@ class StopButton(widgets.Button):
         heard_early: list[object] = []
         # An async tool that loops without awaiting holds the thread that handles clicks. Before a
         # message is queued for that thread, ipykernel asks this hook, on another, where it goes.
+        # The hook is private, but nothing public sees a message that early.
         comm: Any = self.comm
         route = getattr(comm, "_reply_subshell_for", None)  # None where there is no kernel
 
@@ -25,5 +26,5 @@ class StopButton(widgets.Button):
                 stop()
             return route(data, subshell) if route else subshell
 
-        comm._reply_subshell_for = overhear
+        comm._reply_subshell_for = overhear  # noqa: SLF001
         self.on_click(lambda _: heard_early.pop() if heard_early else stop())
