@@ -18,7 +18,7 @@ LIBRARIES = (
     sysconfig.get_path("stdlib"),
     *site.getsitepackages(),
     site.getusersitepackages(),
-    str(Path(__file__).parent.parent),
+    str(Path(__file__).parent),
     "<frozen ",
     "<string>",
 )
