@@ -12,6 +12,7 @@ from typing import Any
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from scripts import pins_file, wheels
 from scripts.pins_file import BUILD, CHECKOUT, COURSE, Sections
@@ -36,14 +37,22 @@ def wanted(project: dict[str, Any]) -> Sections:
     return {COURSE: table["dependencies"], **extras, BUILD: table["build"]}
 
 
-def renewed(project: dict[str, Any], options: Sequence[str]) -> Sections:
+def renewed(project: dict[str, Any], upgrade: Sequence[str]) -> Sections:
     def pins(needs: list[str], limits: list[str], keeping: list[str], *options: str) -> list[str]:
         return resolve(needs, *options, limits=limits, keeping=keeping).splitlines()
 
     needs, limits = wanted(project), project["tool"]["pins"]["limits"]
-    before = [pin for section in pins_file.read().values() for pin in section]
-    # All at once first, so that any extras can be installed together.
-    together = pins([each for some in needs.values() for each in some], limits, before, *options)
+    everything = [each for some in needs.values() for each in some]  # so that any extras combine
+    before = {pin for section in pins_file.read().values() for pin in section}
+    moving = set(map(name_in, upgrade))
+    kept = sorted((pin for pin in sorted(before) if name_in(pin) not in moving), key=version_in)
+    latest = {name_in(pin): pin for pin in kept}
+    # Without the limits first, or uv would give every platform the old release that one needs.
+    options = (f"--upgrade-package={package}" for package in upgrade)
+    free = pins(everything, [], [*latest.values()], *options)
+    known = set(map(name_in, free))
+    held_back = [pin for pin in kept if pin not in latest.values() or name_in(pin) not in known]
+    together = pins(everything, limits, free + held_back)
     apart = {name: pins(some, together + limits, together) for name, some in needs.items()}
     return {
         name: [pin for pin in some if name in (COURSE, BUILD) or pin not in apart[COURSE]]
@@ -53,6 +62,10 @@ def renewed(project: dict[str, Any], options: Sequence[str]) -> Sections:
 
 def name_in(requirement: str) -> str:
     return canonicalize_name(re.split(r"[^\w.-]", requirement)[0])
+
+
+def version_in(pin: str) -> Version:
+    return Version(pin.split()[0].partition("==")[2])
 
 
 def with_build_pins(pyproject: str, sections: Sections) -> str:
@@ -89,9 +102,10 @@ def main() -> None:
     for package in asked.upgrade or ():
         if name_in(package) not in map(name_in, before):
             parser.error(f"{package} is not in pins.txt. To add it, name it in pyproject.toml.")
-    options = [f"--upgrade-package={package}" for package in asked.upgrade or ()]
     project = tomllib.loads(PYPROJECT.read_text(encoding="utf-8"))
-    sections = renewed(project, ["--upgrade"] if asked.upgrade == [] else options)
+    sections = renewed(
+        project, [*map(name_in, before)] if asked.upgrade == [] else asked.upgrade or []
+    )
 
     found = wheels.survey(sections)
     if changes := wheels.changes_to_the_manual(found):

@@ -114,3 +114,19 @@ def test_a_wheel_asks_for_every_pin_and_an_install_adds_nothing_to_them(tmp_path
     resolved = resolve([course], "--resolution=lowest").splitlines()
     pinned = {line.split()[0] for extra in extras for line in SECTIONS[extra]}
     assert {line.split()[0] for line in resolved} == pinned | {installing.DISTRIBUTION}
+
+
+@pytest.mark.install
+def test_renewal_keeps_versions_and_an_upgrade_takes_no_platform_back(monkeypatch):
+    intel = "platform_machine == 'x86_64' and sys_platform == 'darwin'"
+    table = {"dependencies": ["idna", "six"], "extras": {}, "build": ["six"]}
+    project = {"tool": {"pins": table | {"limits": [f"idna<3.5; {intel}"]}}}
+    before = [f"idna==3.3 ; {intel}", "idna==3.6", "six==1.15.0"]
+    monkeypatch.setattr(pins_file, "read", lambda: {COURSE: before})
+
+    def versions(*upgrade):
+        return [str(pins.version_in(pin)) for pin in pins.renewed(project, upgrade)[COURSE]]
+
+    assert versions() == ["3.3", "3.6", "1.15.0"]
+    on_intel, elsewhere, six = versions("idna")
+    assert (on_intel, six) == ("3.4", "1.15.0") and elsewhere not in ("3.4", "3.6")
