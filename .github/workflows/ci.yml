@@ -74,7 +74,7 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
-      - name: Turn every pin into a lower bound
-        run: sed -i -E 's/([A-Za-z0-9]|\])==([0-9])/\1>=\2/g' pyproject.toml
+      - name: Pin the newest release of everything
+        run: python course.py --extra test run python -m scripts.pins --upgrade --change-platforms
       - name: Show which sentences and outputs have gone stale
         run: python course.py test tests/library_facts tests/exercises tests/notebooks

@@ -60,9 +60,10 @@ def copy_to(typed: str | None, folder: Path, here: Path) -> None:
             f"{target} cannot be written ({error.strerror}): fix that, or name another folder."
         ) from None
     # For other machines, so it holds no path of this one.
-    line = shell_line(NAME, "model", target.name)
-    say("Each learner copies it into the course's folder, and there runs:")
-    say(f"  uv run --extra local {line}\nor, in an activated environment:\n  {line}")
+    line = shell_line("model", target.name)
+    say("Each learner copies it into the course's folder, and there runs (on Windows, with py):")
+    say(f"  python3 course.py --extra local {line}")
+    say(f"or, in an activated environment:\n  {NAME} {line}")
 
 
 def serve(typed: str | None, port: int, here: Path) -> None:

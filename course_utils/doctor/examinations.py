@@ -200,7 +200,7 @@ def vector_search() -> str:
     return "SQLite and the bundled embeddings find a memory by its meaning"
 
 
-def chat_model(call: bool, workspace: Path | None = None) -> str:
+def chat_model(call: bool = False, workspace: Path | None = None) -> str:
     from course_utils.live.providers import split_choice
     from course_utils.models.choice import get_chat_model
     from course_utils.settings import setting
@@ -229,7 +229,7 @@ def chat_model(call: bool, workspace: Path | None = None) -> str:
     return f"{label} answered, and called a tool"
 
 
-def embeddings(call: bool, workspace: Path | None = None) -> str:
+def embeddings(call: bool = False, workspace: Path | None = None) -> str:
     from course_utils.embeddings.choice import LOCAL, get_embeddings
     from course_utils.settings import setting
 

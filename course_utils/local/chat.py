@@ -35,6 +35,7 @@ class LocalChatModel(CourseChatOpenAI):
             options["method"] = "json_schema"
         return super().with_structured_output(schema, **options)
 
+    # ChatOpenAI has no public hook for what follows. tests/library_facts watches these names.
     def _get_request_payload(self, input_: Any, **options: Any) -> dict:
         payload = super()._get_request_payload(input_, **options)
         if payload.get("tools") and not self.facts.calls_tools:

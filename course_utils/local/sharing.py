@@ -61,6 +61,11 @@ def _failure(model: Path, log: Path) -> CourseError:
             f"There is too little memory to load {model.name}: "
             "close other programs and notebooks, or choose a smaller model."
         )
+    if library := re.search(r"([\w.+-]+): cannot open shared object file", text):
+        return CourseError(
+            f"llama.cpp needs the system library {library[1]}: install the package that has it. "
+            "On Debian and Ubuntu, libgomp.so.1 is in libgomp1."
+        )
     if reason := re.search("error loading model: (.+)", text):
         return CourseError(f"llama.cpp cannot load {model} ({reason[1]}): use another model.")
     return CourseError(

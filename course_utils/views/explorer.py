@@ -25,13 +25,12 @@ END = sys.maxsize  # an offset past every page
 MOST_NAMESPACES = 300
 
 
-def explore_store(store: BaseStore, prefix: Namespace = ()) -> "Explorer":
+def explore_store(store: BaseStore | None, prefix: Namespace = ()) -> "Explorer":
     """Browse and search what a store holds under a prefix. It changes nothing.
 
     For an async store write `await explore_store(store)`, so that the cell waits for a page.
     """
-    require_store(store, prefix)
-    return Explorer(store, prefix)
+    return Explorer(require_store(store, prefix), prefix)
 
 
 class Explorer(Live):

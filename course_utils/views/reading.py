@@ -16,7 +16,8 @@ MOST_READ = 2000
 PAGE = 500
 
 
-def require_store(store: object, prefix: object) -> None:
+def require_store(store: object, prefix: object) -> BaseStore:
+    """Views accept None for a type checker's sake, as `agent.store` may be that. It stops here."""
     if not isinstance(store, BaseStore):
         raise CourseError(
             f"Expected a store, such as InMemoryStore(), not {type(store).__name__}. "
@@ -24,6 +25,7 @@ def require_store(store: object, prefix: object) -> None:
         )
     if not isinstance(prefix, tuple):
         raise CourseError(f'A prefix is a tuple, such as ("users",), not {prefix!r}.')
+    return store
 
 
 def read_contents(store: BaseStore, prefix: Namespace = ()) -> tuple[Contents, bool]:

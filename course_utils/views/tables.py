@@ -23,11 +23,11 @@ def show_table(rows: Iterable[Mapping[str, Any]], title: str | None = None) -> V
     return _tabulate(rows, title, "" if rows else "No rows.")
 
 
-def show_store(store: "BaseStore", prefix: tuple[str, ...] = ()) -> View:
+def show_store(store: "BaseStore | None", prefix: tuple[str, ...] = ()) -> View:
     """What a store holds under a prefix, sorted by namespace and key."""
     from course_utils.views.reading import MOST_READ, read_contents, require_store
 
-    require_store(store, prefix)
+    store = require_store(store, prefix)
     try:
         contents, complete = read_contents(store, prefix)
     except InvalidStateError:

@@ -39,14 +39,15 @@ def test_all_that_pyproject_names_is_pinned_as_it_asks():
 
 
 @pytest.mark.parametrize("limit", PROJECT["tool"]["pins"]["limits"])
-def test_a_limit_holds_on_intel_macs_and_leaves_linux_alone(limit):
+def test_a_limit_holds_on_its_platforms_and_no_others(limit):
     limit = Requirement(limit)
     lines = {line for section in SECTIONS.values() for line in section}
     its_pins = [pin for pin in map(Requirement, lines) if pin.name == limit.name]
     for system in ("darwin", "linux"):
         where = {"sys_platform": system, "platform_machine": "x86_64"}
         (pin,) = [pin for pin in its_pins if not pin.marker or pin.marker.evaluate(where)]
-        assert (str(pin.specifier)[2:] in limit.specifier) == limit.marker.evaluate(where), RENEW
+        applies = not limit.marker or limit.marker.evaluate(where)
+        assert (str(pin.specifier)[2:] in limit.specifier) == applies, RENEW
 
 
 def test_pyproject_asks_for_the_pins_and_for_nothing_beside_them():

@@ -92,6 +92,13 @@ def test_what_llama_cpp_cannot_load_gets_its_reason(tmp_path):
     assert "unknown model architecture: 'from-the-future'" in refusal(local_chat_model, "new.gguf")
 
 
+def test_a_missing_system_library_is_named(model, monkeypatch, tmp_path):
+    loader = "libgomp.so.1: cannot open shared object file: No such file or directory"
+    (tmp_path / "xllamacpp.py").write_text(f"raise ImportError({loader!r})")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert "needs the system library libgomp.so.1:" in refusal(local_chat_model, str(model))
+
+
 def test_a_cache_that_cannot_be_written_gets_a_sentence(model, own_cache):
     own_cache.write_text("a file, where a folder should be")
     assert "needs to write in" in refusal(local_chat_model, str(model))

@@ -164,7 +164,7 @@ def test_a_bad_index_is_refused_before_a_file_is_made(tmp_path, index, cure):
 )
 def test_a_bad_url_gets_its_cure(bad, cure):
     if "PORT" in str(bad) or str(bad).startswith("redis"):
-        pytest.importorskip("redis" if bad.startswith("redis") else "psycopg")
+        pytest.importorskip(f"course_utils.stores.{'redis' if 'redis' in bad else 'postgres'}")
     with unanswering_port(listening=False) as port:
         assert cure in refusal(bad and bad.replace("PORT", str(port)))
 
