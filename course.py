@@ -1,7 +1,7 @@
 """Set up the course and run it, with nothing but Python 3.8 or later. On Windows, type py.
 
   python3 course.py                   open the next lesson
-  python3 course.py COMMAND ...       any command of memory-course, such as doctor
+  python3 course.py COMMAND ...       a command of memory-course: doctor, progress, upgrade...
   python3 course.py test ...          run the tests; the arguments go to pytest
   python3 course.py run PROGRAM ...   run a program in the course's environment
   python3 course.py setup             only set up
@@ -16,6 +16,7 @@ import ast
 import json
 import os
 import platform
+import re
 import shutil
 import signal
 import subprocess
@@ -23,6 +24,7 @@ import sys
 import sysconfig
 import tempfile
 import zipfile
+from difflib import get_close_matches
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -43,6 +45,7 @@ FROM_PIP = {
     "cert": ("SSL_CERT_FILE",),
     "proxy": ("HTTPS_PROXY", "https_proxy"),
 }
+OWN, HELP = ("run", "setup", "test"), ("-h", "--help")
 NETWORK = "Setting up needs a network: if you had none, connect and run the same command again."
 
 
@@ -55,13 +58,20 @@ def main(arguments: "list[str]") -> int:
         raise SetupError(f"This needs Python 3.8 or later, not {platform.python_version()}.")
     extras, words = take_extras(arguments)
     name, *rest = words or ["start"]
-    if name in ("-h", "--help"):
+    if name in HELP or (name in ("run", "setup") and rest and rest[0] in HELP):
         print(__doc__)
         return 0
+    # memory-course does not know these three, and would suggest `reset` for a misspelt one.
+    if name not in OWN and get_close_matches(name, OWN, cutoff=0.7):
+        raise SetupError(
+            f"There is no command {name}. Did you mean {get_close_matches(name, OWN)[0]}?"
+        )
     if name == "run" and not rest:
         raise SetupError("Name a program to run, as in: run ruff check")
     if name == "setup" and rest:
         raise SetupError(f"setup takes only --extra NAME, not {rest[0]}.")
+    for extra in extras.difference(known_extras()):
+        raise SetupError(f"There is no extra {extra}. The extras are {', '.join(known_extras())}.")
     if name == "test":
         extras.add("test")
     set_up(extras, strictly=name in ("setup", "test"))
@@ -90,8 +100,13 @@ def take_extras(arguments: "list[str]") -> "tuple[set[str], list[str]]":
         del rest[0]
         if not value and not rest:
             raise SetupError("--extra needs a name, as in: --extra local")
-        extras.add(value or rest.pop(0))
+        extras.add((value or rest.pop(0)).lower())
     return extras, words + rest
+
+
+def known_extras() -> "list[str]":
+    sections = re.findall(r"(?m)^# \[(.+)\]$", (ROOT / "pins.txt").read_text(encoding="utf-8"))
+    return sorted(set(sections) - {"pinned", "build"})
 
 
 def names_a_path(arguments: "list[str]") -> bool:

@@ -90,6 +90,7 @@ with expect_error():
     create_agent(eager_model, research_tools).invoke({"messages": "Research robots."})
 
 # %% [markdown]
+# `StructuredTool` is LangChain's class for a tool, and "sync invocation" is a call with no `await`.
 # MCP tools are asynchronous only. An agent that has them is run with `await agent.ainvoke(...)`,
 # which takes the same arguments as `invoke`.
 
@@ -174,7 +175,7 @@ show_store(store)
 
 # %% [markdown]
 # Three notes, and the research would have been paid for three times. So a key should drop case and
-# punctuation. It can also drop too much. These are the Hindi words for "heart" and "lentils", and
+# punctuation. It can also drop too much. The next cell has the Hindi words for "heart" and "lentils", and
 # `\w` matches what Python calls a letter or a digit. What does it keep of each?
 
 # %%

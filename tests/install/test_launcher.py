@@ -9,6 +9,9 @@ import venv
 from pathlib import Path
 
 import pytest
+from typer.main import get_group
+
+from course_utils.cli import app
 
 CHECKOUT = Path(__file__).parents[2]
 DEBIANS_PYTHON = "/usr/bin/python3"
@@ -19,6 +22,7 @@ def launcher(tmp_path, monkeypatch):
     """A copy of course.py, in a folder of its own."""
     monkeypatch.delenv("UV_PROJECT_ENVIRONMENT", raising=False)
     (folder := tmp_path / "мой курс").mkdir()
+    shutil.copy(CHECKOUT / "pins.txt", folder)
     path = shutil.copy(CHECKOUT / "course.py", folder)
     spec = importlib.util.spec_from_file_location("course", path)
     module = importlib.util.module_from_spec(spec)
@@ -49,7 +53,7 @@ def launch(launcher, monkeypatch):
     ("line", "options", "program"),
     [
         ("", "", "memory-course start"),
-        ("--extra local", "--extra=local", "memory-course start"),
+        ("--extra Local", "--extra=local", "memory-course start"),
         ("model --extra=local", "--extra=local", "memory-course model"),
         ("start -- --port=1 --extra x", "", "memory-course start -- --port=1 --extra x"),
         ("test -k a -n 0", "--extra=test", "pytest -n 2 -k a -n 0"),
@@ -61,11 +65,32 @@ def test_a_command_line_chooses_the_extras_and_the_program(launch, line, options
     assert launch(line) == (options, program)
 
 
-@pytest.mark.parametrize("line", ["run", "--extra", "setup postgres"])
-def test_an_incomplete_command_is_refused_before_anything_is_installed(launcher, launch, line):
-    with pytest.raises(launcher.SetupError):
+@pytest.mark.parametrize(
+    ("line", "cure"),
+    [
+        ("run", "Name a program"),
+        ("--extra", "needs a name"),
+        ("setup postgres", "only --extra NAME"),
+        ("tests", "mean test"),
+        ("setpu", "mean setup"),
+        ("--extra postgress", "extras are hub, local, .*postgres, redis, test"),
+    ],
+)
+def test_a_mistake_is_refused_before_anything_is_installed(launcher, launch, line, cure):
+    with pytest.raises(launcher.SetupError, match=cure):
         launch(line)
     assert not launcher.VENV.exists()
+
+
+@pytest.mark.parametrize("line", ["-h", "setup --help", "run --help"])
+def test_help_installs_nothing(launch, line, capsys):
+    assert launch(line) == ("", "")
+    assert "--extra NAME" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", get_group(app).commands)
+def test_every_command_of_the_course_is_passed_on(launch, name):
+    assert launch(name)[1] == f"memory-course {name}"
 
 
 @pytest.mark.parametrize(
