@@ -32,6 +32,7 @@ UV_VERSION = "0.13.15"
 OLDEST_PYTHON = (3, 8)  # that uv's wheel installs on
 WINDOWS = os.name == "nt"
 ROOT = Path(__file__).resolve().parent
+PINS = ROOT / "pins.txt"
 TOOLS = ROOT / ".tools"  # not in .venv, which uv may replace
 VENV = ROOT / (os.environ.get("UV_PROJECT_ENVIRONMENT") or ".venv")  # the one that `uv run` uses
 RECORD = VENV / "course.json"  # written once a set-up has finished
@@ -105,7 +106,7 @@ def take_extras(arguments: "list[str]") -> "tuple[set[str], list[str]]":
 
 
 def known_extras() -> "list[str]":
-    sections = re.findall(r"(?m)^# \[(.+)\]$", (ROOT / "pins.txt").read_text(encoding="utf-8"))
+    sections = re.findall(r"(?m)^# \[(.+)\]$", PINS.read_text(encoding="utf-8"))
     return sorted(set(sections) - {"pinned", "build"})
 
 
