@@ -1,4 +1,4 @@
-"""Take the first release out of git, for the scripts that make the files in tests/released."""
+"""Take the first release out of git, and pack and unpack the files in tests/released."""
 
 import io
 import os
@@ -28,14 +28,21 @@ def first_release() -> Iterator[Path]:
         packed = subprocess.run(
             ["git", "archive", COMMIT], cwd=ROOT, stdout=subprocess.PIPE, check=True
         )
-        with tarfile.open(fileobj=io.BytesIO(packed.stdout)) as archive:
-            archive.extractall(tree, filter="data")
+        extract(packed.stdout, tree)
         for variable in list(os.environ):
             if variable.startswith(("COURSE_", "MEMORY_COURSE_", "POSTGRES_URL", "REDIS_URL")):
                 del os.environ[variable]
         os.environ["PYTHONPATH"] = str(tree)
         sys.path.insert(0, str(tree))
         yield tree
+
+
+def extract(packed: bytes, folder: Path) -> Path:
+    """Only for the project's own archives."""
+    with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
+        archive.extraction_filter = lambda entry, _: entry  # Debian's 3.11.2 has no `filter=`
+        archive.extractall(folder)
+    return folder
 
 
 def pack(folder: Path, name: str) -> None:

@@ -6,7 +6,6 @@ remaking the workspace. tests/released/README.md describes the two files that it
 
 import json
 import os
-import tarfile
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from langchain.agents import create_agent
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.store.base import BaseStore
 
-from drivers.release import FIXTURES, first_release, pack
+from drivers.release import FIXTURES, extract, first_release, pack
 
 # Each database's COURSE_EMBEDDINGS and embedded fields.
 INDEXES: dict[str, tuple[str, list[str]] | None] = {
@@ -32,8 +31,7 @@ def main() -> None:
     with first_release():
         from course_utils import index_config, open_store
 
-        with tarfile.open(FIXTURES / "workspace.tar.xz") as archive:
-            archive.extractall(filter="data")
+        extract((FIXTURES / "workspace.tar.xz").read_bytes(), Path.cwd())
         folder = Path.cwd() / "databases"
         folder.mkdir()
         readings = {}

@@ -57,7 +57,7 @@ def open_postgres(url: str, index: Any) -> Iterator[PostgresStore]:
         timeout=10,
         check=ConnectionPool.check_connection,  # a notebook can sit idle for hours
     ) as pool:
-        yield PostgresStore(pool, index=index)  # type: ignore[arg-type, unused-ignore]
+        yield PostgresStore(pool, index=index)  # type: ignore[arg-type]
 
 
 def _connect(options: dict[str, Any]) -> psycopg.Connection[Any]:

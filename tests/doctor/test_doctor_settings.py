@@ -91,8 +91,6 @@ def test_every_setting_is_judged():
 
 @pytest.mark.parametrize("name", VALUES)
 def test_a_bad_value_is_a_problem_even_when_nothing_uses_it_yet(workspace, name):
-    if driver := {"POSTGRES_URL": "psycopg", "REDIS_URL": "redis"}.get(name):
-        pytest.importorskip(driver)
     good, bad = VALUES[name]
     write(workspace / ".env", f"{name}={good}")
     assert complaints() == []

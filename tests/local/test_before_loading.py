@@ -88,6 +88,7 @@ def test_little_memory_gets_a_sentence(entry, model, container):
 
 
 def test_what_llama_cpp_cannot_load_gets_its_reason(tmp_path):
+    pytest.importorskip("xllamacpp", exc_type=ImportError)  # a minimal Linux lacks libgomp
     tiny_gguf(tmp_path / "new.gguf", "from-the-future")
     assert "unknown model architecture: 'from-the-future'" in refusal(local_chat_model, "new.gguf")
 

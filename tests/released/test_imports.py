@@ -2,13 +2,10 @@
 
 import subprocess
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import course_utils
 from tests.support.released import listing
-
-EXTRAS = {"course_utils.stores.postgres": "psycopg", "course_utils.stores.redis": "redisvl"}
 
 # Each line starts with the package forgotten, so that none profits from an earlier one. The
 # libraries stay loaded, as a process for each line would take a minute.
@@ -36,12 +33,8 @@ def has_moved(module):
     return not (path.with_suffix(".py").is_file() or (path / "__init__.py").is_file())
 
 
-def has_its_extra(module):
-    return module not in EXTRAS or find_spec(EXTRAS[module]) is not None
-
-
 def test_every_module_imports_by_each_form():
-    modules = [each for each in listing("interface")["modules"] if has_its_extra(each)]
+    modules = listing("interface")["modules"]
     # Only a path with no file of its own can depend on what was imported before it.
     lines = [form for each in modules if has_moved(each) for form in import_forms(each)]
     lines.append("; ".join(form for each in modules for form in import_forms(each)))

@@ -163,8 +163,6 @@ def test_a_bad_index_is_refused_before_a_file_is_made(tmp_path, index, cure):
     ],
 )
 def test_a_bad_url_gets_its_cure(bad, cure):
-    if "PORT" in str(bad) or str(bad).startswith("redis"):
-        pytest.importorskip(f"course_utils.stores.{'redis' if 'redis' in bad else 'postgres'}")
     with unanswering_port(listening=False) as port:
         assert cure in refusal(bad and bad.replace("PORT", str(port)))
 
@@ -173,8 +171,7 @@ def test_a_bad_url_gets_its_cure(bad, cure):
     ("scheme", "limit"), [("postgres", "CONNECT_SECONDS"), ("redis", "ANSWER_SECONDS")]
 )
 def test_a_server_that_never_answers_is_given_up_on(monkeypatch, scheme, limit):
-    module = pytest.importorskip(f"course_utils.stores.{scheme}")
-    monkeypatch.setattr(module, limit, 1)
+    monkeypatch.setattr(f"course_utils.stores.{scheme}.{limit}", 1)
     with unanswering_port(listening=True) as port:
         assert "not answering" in refusal(f"{scheme}://127.0.0.1:{port}")
 

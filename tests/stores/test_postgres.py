@@ -3,12 +3,12 @@
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
+import psycopg
 import pytest
 
 from course_utils import CourseError, StubEmbeddings, open_store
 from tests.support.servers import new_postgres_database
 
-psycopg = pytest.importorskip("psycopg")
 STUB = {"embed": StubEmbeddings(), "dims": 256, "fields": ["text"]}
 
 

@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
+import redis
 
 from course_utils import CourseError, StubEmbeddings, open_store
 from tests.support.servers import emptied_redis, server_url
 
-redis = pytest.importorskip("redis")
 STUB = {"embed": StubEmbeddings(), "dims": 256, "fields": ["text"]}
 
 

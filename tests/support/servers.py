@@ -8,6 +8,7 @@ import socket
 from contextlib import contextmanager
 
 import pytest
+import redis
 
 from course_utils.project.handle import acceptance
 
@@ -27,8 +28,6 @@ def new_postgres_database():
 def emptied_redis():
     """The URL of a Redis with no store in it. Only database 0 can search, so tests take turns."""
     url = server_url("TEST_REDIS_URL")
-    import redis
-
     with redis.Redis.from_url(url) as client, client.lock("test-turn", timeout=600):
         for index in client.execute_command("FT._LIST"):
             client.execute_command("FT.DROPINDEX", index, "DD")

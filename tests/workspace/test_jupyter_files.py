@@ -56,9 +56,10 @@ def test_solutions_open_trusted_while_the_database_is_locked(tmp_path):
 
 
 def test_jupyters_own_files_leave_a_full_disk(home, monkeypatch, tmp_path):
-    monkeypatch.setattr(jupyter_files, "has_room", lambda path: not path.is_relative_to(tmp_path))
+    full = tmp_path.parent  # it holds the workspace and Jupyter's folders
+    monkeypatch.setattr(jupyter_files, "has_room", lambda path: not path.is_relative_to(full))
     with jupyter_files.somewhere_to_write(home) as (folders, options):
-        assert not any(str(tmp_path) in each for each in (*folders.values(), *options))
+        assert not any(str(full) in each for each in (*folders.values(), *options))
         assert "--NotebookNotary.db_file=:memory:" in options and "IPYTHONDIR" in folders
         assert not Path(folders["IPYTHONDIR"]).exists()  # or Jupyter tries to write `migrated`
     assert not any(Path(folder).parent.exists() for folder in folders.values())
