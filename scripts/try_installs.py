@@ -1,6 +1,6 @@
 """Install the course by each documented route, outside the checkout, and use the result.
 
-python -m scripts.try_installs [ROUTE...]
+python scripts/try_installs.py [ROUTE...]
 
 Run on Linux with git, uv and micromamba on PATH, and Python 3.11 to 3.13 where uv finds them.
 Cutting off the network for the `offline` route takes root, or unprivileged user namespaces.
@@ -12,6 +12,9 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+
+# It also runs on a Python that does not have the course.
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from drivers.installs import build_wheel, install_with_uv, run, use
 
@@ -52,9 +55,7 @@ def offline(source: Path, folder: Path) -> str:
     python = run("uv", "python", "find", "--system", "3.12", cwd=folder).strip()
     run(python, "-m", "pip", "wheel", "--wheel-dir", "wheels", source, cwd=folder)
     cut_off = ["unshare", "--net", *(["--map-root-user"] if os.geteuid() else [])]
-    return run(
-        *cut_off, python, __file__, "--cut-off", cwd=folder, PYTHONPATH=str(CHECKOUT)
-    ).strip()
+    return run(*cut_off, python, __file__, "--cut-off", cwd=folder).strip()
 
 
 def offline_learner(folder: Path) -> str:
