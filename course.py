@@ -83,7 +83,8 @@ def main(arguments: "list[str]") -> int:
     if name == "test":
         if not names_a_path(rest):
             os.chdir(ROOT)  # anywhere else, pytest would search the working folder
-        return hand_over(["pytest", "-n", "2", *rest])
+        # The slow files lie together, so with a fixed share one worker would finish long before.
+        return hand_over(["pytest", "-n", "2", "--dist=worksteal", *rest])
     return hand_over(["memory-course", name, *rest])
 
 

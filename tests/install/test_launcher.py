@@ -56,7 +56,7 @@ def launch(launcher, monkeypatch):
         ("--extra Local", "--extra=local", "memory-course start"),
         ("model --extra=local", "--extra=local", "memory-course model"),
         ("start -- --port=1 --extra x", "", "memory-course start -- --port=1 --extra x"),
-        ("test -k a -n 0", "--extra=test", "pytest -n 2 -k a -n 0"),
+        ("test -k a -n 0", "--extra=test", "pytest -n 2 --dist=worksteal -k a -n 0"),
         ("setup --extra redis --extra hub", "--extra=hub --extra=redis", ""),
         ("run --extra test uv sync --extra hub", "--extra=test", "uv sync --extra hub"),
     ],
