@@ -62,17 +62,7 @@ def main(arguments: "list[str]") -> int:
     if name in HELP or (name in ("run", "setup") and rest and rest[0] in HELP):
         print(__doc__)
         return 0
-    # memory-course does not know these three, and would suggest `reset` for a misspelt one.
-    if name not in OWN and get_close_matches(name, OWN, cutoff=0.7):
-        raise SetupError(
-            f"There is no command {name}. Did you mean {get_close_matches(name, OWN)[0]}?"
-        )
-    if name == "run" and not rest:
-        raise SetupError("Name a program to run, as in: run ruff check")
-    if name == "setup" and rest:
-        raise SetupError(f"setup takes only --extra NAME, not {rest[0]}.")
-    for extra in extras.difference(known_extras()):
-        raise SetupError(f"There is no extra {extra}. The extras are {', '.join(known_extras())}.")
+    refuse_mistakes(name, rest, extras)
     if name == "test":
         extras.add("test")
     set_up(extras, strictly=name in ("setup", "test"))
@@ -86,6 +76,21 @@ def main(arguments: "list[str]") -> int:
         # The slow files lie together, so with a fixed share one worker would finish long before.
         return hand_over(["pytest", "-n", "2", "--dist=worksteal", *rest])
     return hand_over(["memory-course", name, *rest])
+
+
+def refuse_mistakes(name: str, rest: "list[str]", extras: "set[str]") -> None:
+    """Before a set-up, which may take minutes."""
+    # memory-course does not know these three, and would suggest `reset` for a misspelt one.
+    if name not in OWN and get_close_matches(name, OWN, cutoff=0.7):
+        raise SetupError(
+            f"There is no command {name}. Did you mean {get_close_matches(name, OWN)[0]}?"
+        )
+    if name == "run" and not rest:
+        raise SetupError("Name a program to run, as in: run ruff check")
+    if name == "setup" and rest:
+        raise SetupError(f"setup takes only --extra NAME, not {rest[0]}.")
+    for extra in extras.difference(known_extras()):
+        raise SetupError(f"There is no extra {extra}. The extras are {', '.join(known_extras())}.")
 
 
 def take_extras(arguments: "list[str]") -> "tuple[set[str], list[str]]":
