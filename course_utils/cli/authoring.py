@@ -17,7 +17,7 @@ commands = typer.Typer()
 @plain_errors()
 def build(
     only: Annotated[
-        list[str] | None, typer.Argument(metavar="[LESSON]...", help="Default: every lesson.")
+        list[str] | None, typer.Argument(metavar="LESSON", help="Default: every lesson.")
     ] = None,
     check: Annotated[bool, typer.Option("--check", help="Write nothing; fail on drift.")] = False,
 ) -> None:
@@ -39,7 +39,7 @@ def build(
 def record(
     pairs: Annotated[
         list[str],
-        typer.Argument(metavar="NAME=MODEL...", help="A recording, and a value of COURSE_MODEL."),
+        typer.Argument(metavar="NAME=MODEL", help="A recording, and a value of COURSE_MODEL."),
     ],
 ) -> None:
     """For authors: record what real models reply to the lessons' requests."""

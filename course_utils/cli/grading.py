@@ -22,7 +22,7 @@ commands = typer.Typer()
 def grade(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="Zips, folders, notebooks or projects."),
+        typer.Argument(metavar="PATH", help="Zips, folders, notebooks or projects."),
     ],
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every outcome.")] = None,
     timeout: Annotated[

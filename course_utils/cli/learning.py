@@ -26,8 +26,8 @@ def start(
     words: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[DIR] [-- JUPYTERLAB OPTIONS]",
-            help="The workspace (./my-course), then options such as -- --port=8900.",
+            metavar="DIR",
+            help="The workspace (./my-course). JupyterLab's options follow --: -- --port=8900.",
         ),
     ] = None,
     launch: Annotated[bool, typer.Option(help="Open JupyterLab.")] = True,

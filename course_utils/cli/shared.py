@@ -13,7 +13,7 @@ from course_utils.workspace import layout
 
 Workspace = Annotated[
     Path | None,
-    typer.Argument(metavar="[DIR]", help="The workspace: the one you are in, or ./my-course."),
+    typer.Argument(metavar="DIR", help="The workspace: the one you are in, or ./my-course."),
 ]
 
 Model = Annotated[
