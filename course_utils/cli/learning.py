@@ -27,7 +27,7 @@ def start(
         list[str] | None,
         typer.Argument(
             metavar="DIR",
-            help="The workspace (./my-course). JupyterLab's options follow --: -- --port=8900.",
+            help="The workspace (./my-course), then JupyterLab's options, as in -- --port=8900.",
         ),
     ] = None,
     launch: Annotated[bool, typer.Option(help="Open JupyterLab.")] = True,
