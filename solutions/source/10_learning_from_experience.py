@@ -18,7 +18,7 @@
 #
 # The offline stand-in does not obey prose instructions, so its replies cannot tell us. This lesson
 # looks instead at the part that your code controls: what the model is sent. The model here is a
-# `ScriptedChatModel`, which says one thing and records every request.
+# `ScriptedChatModel`, which always gives the same reply and records every request.
 
 # %%
 from dataclasses import dataclass
@@ -58,19 +58,19 @@ sent(assistant, FEEDBACK, thread="monday")
 show_steps(sent(assistant, "Plan my weekend.", thread="tuesday"), whole=True)
 
 # %% [markdown]
-# There is no trace of Monday. Saving the complaint as a fact would hardly help, because a search for
-# "Plan my weekend" has no reason to find it. It is a different kind of memory. Three kinds are
-# usually told apart, with names borrowed from psychology:
+# Tuesday's request has nothing from Monday. Saving the complaint as a fact would hardly help,
+# because a search for "Plan my weekend" has no reason to find it. Feedback needs a different kind
+# of memory. There are three common kinds, with names from psychology:
 #
 # | Kind | Holds | Example | Reaches the prompt |
 # |---|---|---|---|
-# | **Semantic** | what is true | Ana lives in Oslo | when it bears on the question |
+# | **Semantic** | what is true | Ana lives in Oslo | when it is relevant to the question |
 # | **Episodic** | what happened, and how it went | the night train was a success | as an example for a similar task |
 # | **Procedural** | how to behave | three bullet points at most | on every turn, as instructions |
 #
 # The earlier lessons were about semantic memory. (The word has nothing to do with semantic search,
-# which can find any kind.) This one is about the other two. In neither does the model itself
-# change: "learning" means that a later prompt is better.
+# which can find any kind.) This lesson is about the other two kinds. The model itself never
+# changes: "learning" means that a later prompt is better.
 
 # %% [markdown] minutes=4
 # ## An episode is a worked example
@@ -126,15 +126,15 @@ def coached_by(find: Callable, store: BaseStore) -> Pregel:
 show_steps(sent(coached_by(nearest_episodes, episodes), NEW_TRIP, thread="wednesday"), whole=True)
 
 # %% [markdown]
-# It learns to choose four changes, the very thing that went wrong. Models imitate their examples,
-# and the nearest episode is not always one to imitate.
+# It learns to choose the cheapest fare, with four changes of train. That is the approach that
+# failed. Models imitate their examples, and the nearest episode is not always one to imitate.
 
 # %% [markdown] exercise="episodes-that-worked" minutes=4 bug=true
 # ### Show only what worked
 #
 # Make `similar_episodes` return the values of this user's two nearest episodes whose `outcome` is
-# `"worked"`, nearest first. It returns fewer only if the user has fewer than two such episodes,
-# however many others are nearer.
+# `"worked"`, nearest first. It must find them even if many failed episodes are nearer. It returns
+# fewer than two only if the user has fewer than two that worked.
 
 
 # %% role="starter"
@@ -159,8 +159,8 @@ check("episodes-that-worked", similar_episodes)
 # prompt under a heading of their own, as things to avoid.
 
 # %% [markdown]
-# Here is the same assistant with your function. Once the check passes, the four changes are gone
-# from its prompt.
+# Here is the same assistant with `similar_episodes`. With the starting code, the failed Stockholm
+# trip is still in its prompt. Once the check passes, that trip is gone.
 
 # %%
 show_steps(sent(coached_by(similar_episodes, episodes), NEW_TRIP, thread="thursday"), whole=True)
@@ -171,7 +171,8 @@ show_steps(sent(coached_by(similar_episodes, episodes), NEW_TRIP, thread="thursd
 # Procedural memory is a system prompt that lives in the store. It shapes every reply, so a bad edit
 # does more harm than a bad fact. Treat it like code and never overwrite it. Each version is an item
 # that records why it was made and its **parent**, the version that was active at the time. One more
-# item says which version is active now. Version 0 is the default, and is not stored.
+# item, the **pointer**, holds the number of the version that is active now. To **publish** a
+# version is to save it and set the pointer to it. Version 0 is the default, and is not stored.
 
 
 # %%
@@ -218,8 +219,9 @@ def next_prompts(store: BaseStore) -> list[dict]:
 show_table(next_prompts(InMemoryStore()))
 
 # %% [markdown]
-# Rewriting the instructions takes judgement, so a model drafts the new text. Offline, the draft is
-# the script that you see. The feedback is what Ana said on Monday.
+# Rewriting the instructions takes judgement, so a model, the **editor**, writes a draft of the new
+# text. Offline, the editor returns the fixed text that we give to `scripted_when_offline`. The
+# feedback is what Ana said on Monday.
 
 # %%
 from langchain.chat_models import BaseChatModel
@@ -243,9 +245,10 @@ print(draft)
 # %% [markdown] minutes=7
 # ## `interrupt` waits for a person
 #
-# A draft is a model's guess, and it should not go live unread. Calling `interrupt(value)` in a node
-# stops the graph there. The checkpointer keeps its place, and the value goes to whoever invoked it.
-# Later, `invoke(Command(resume=answer), config)` on the same thread carries on, and this time
+# A draft is a model's guess, so a person should read it before it is published. Calling
+# `interrupt(value)` in a node stops the graph there. The checkpointer saves where the graph
+# stopped, and `invoke` returns the value to your code. Later,
+# `invoke(Command(resume=answer), config)` on the same thread **resumes** the graph, and this time
 # `interrupt` returns the answer.
 #
 # ```mermaid
@@ -257,8 +260,9 @@ print(draft)
 #     store --> prompt["The prompt of Ana's next turn"]
 # ```
 #
-# The user's id goes in the graph's state. The state is saved with the pause and the context is not,
-# and the person who resumes may be somebody else.
+# Here the user's id goes in the graph's state, not in the context. The checkpointer saves the state
+# during the pause, but not the context. And the person who resumes the graph may be a reviewer, not
+# Ana.
 
 # %%
 from langgraph.graph import START, StateGraph
@@ -304,7 +308,7 @@ show_table([pause.value for pause in paused.get("__interrupt__", [])], title="Wa
 # Not yet. `invoke` came back with the question under `"__interrupt__"`, and nothing is left running.
 # With a durable checkpointer the answer could come next week, from another process.
 #
-# You are the reviewer. Each of the next two cells starts that review afresh, on an empty store, and
+# You are the reviewer. Each of the next two cells starts that review again, on an empty store, and
 # answers it. First you reject the draft. Then you change your mind, and approve it on the same
 # thread. What does the store hold?
 
@@ -332,12 +336,12 @@ review.invoke(Command(resume="approve"), TICKET)
 show_table(next_prompts(store))
 
 # %% [markdown]
-# Only Ana's. What she said in one thread now reaches every thread of hers, and none of his.
+# Only Ana's. What she said in one thread now reaches all of her threads, and none of Ben's.
 #
 # One detail matters. Resuming does not continue from the line where the node stopped. It runs the
 # node again **from its first line**, so whatever comes before `interrupt` happens twice. The node
-# below drafts and asks in one go, and its editor words things differently each time, as real models
-# do. Is the text that you approve the text that you get?
+# below both writes the draft and asks for approval. Its editor, `fickle`, gives a different text
+# each time, as real models do. Is the text that you approve the text that you get?
 
 # %%
 fickle = ScriptedChatModel(replies=["Be brief.", "Be brief. Never ask before you book."])
@@ -358,10 +362,12 @@ show_table([{"you approved": approved, "you got": received}])
 # %% [markdown] exercise="approve-what-was-shown" minutes=8 bug=true
 # ### Publish the draft that was approved
 #
-# This graph goes all the way from `{"user": ..., "feedback": ...}` to a published version, and it has
-# that bug. Fix it, so that the editor is called once for each review and the text that is published
-# is the one that the reviewer saw. Reviews for several users may be waiting at once, and must
-# survive a restart. The store stays untouched until a draft is approved.
+# This graph takes `{"user": ..., "feedback": ...}`, writes a draft, asks for approval and
+# publishes. It has the bug shown above: on resuming, it writes a second draft that nobody has read.
+# Fix it, so that the editor is called once for each review and the text that is published is the
+# one that the reviewer saw. Reviews for several users may be waiting at once. They must survive a
+# restart, so the check builds the graph again, with the same checkpointer, before it resumes them.
+# The store stays untouched until a draft is approved.
 #
 # Keep the rest as it is: only `"approve"` publishes, and an empty or unchanged draft ends the run
 # without asking anyone.
@@ -401,14 +407,16 @@ check("approve-what-was-shown", make_review)
 
 # %% [markdown]
 # One limit remains. A draft replaces the whole text. If two reviews wait for the same user, one
-# adding rule A and one rule B, approving both loses rule A, and neither reviewer sees it go. So
-# start a user's next review only when the last one has been answered.
+# adding rule A and one rule B, approving both loses rule A, and neither reviewer notices. So start
+# a user's next review only when the last one has been answered.
 
 # %% [markdown] minutes=3
 # ## Rolling back moves one pointer
 #
-# Reviewers get tired. With her first version in place, Ana asks for prices in kroner. The editor
-# writes a draft, and it is approved at a glance. Compare the two versions. What else changed?
+# To **roll back** is to make an earlier version active again. Here is why you need it. Ana's
+# version 1 is active, and she asks for prices in kroner, Norway's currency. The editor writes a
+# draft, and a tired reviewer approves it without reading it carefully. Compare the two versions.
+# What else changed?
 
 # %%
 revised = InMemoryStore()
@@ -426,8 +434,9 @@ versions = revised.search(("users", "ana", "instructions"))
 show_table([{"version": item.key} | item.value for item in versions])
 
 # %% [markdown]
-# Offline, the rule about bullet points has gone. The script drops it on purpose, because models that
-# rewrite a whole text sometimes lose lines. Version 1 is still there, so the repair is one write.
+# Offline, the rule about bullet points has gone. The script drops it on purpose, because models
+# that rewrite a whole text sometimes lose lines. Version 1 is still there, so the repair is one
+# `put`, which sets the pointer back to 1.
 
 # %%
 revised.put(("users", "ana"), "active_version", {"number": 1})
@@ -439,7 +448,7 @@ show_table(next_prompts(revised))
 # Write `undo`, which makes the parent of the user's active version active, and returns that parent's
 # number. At version 0 there is nothing to undo, and it returns 0. It changes and deletes no version.
 #
-# Mind that a parent is not always the number before. If Ana's instructions were revised now, the
+# Note that a parent is not always the number before. If Ana's instructions were revised now, the
 # new version would be 3, and its parent would be 1.
 
 
@@ -468,8 +477,8 @@ check("undo-instructions", undo)
 # %% [markdown] minutes=1
 # ## Code can tell the reviewer where to look
 #
-# A reviewer who is shown two blocks of text will miss the line that is in only one of them. A few
-# mechanical warnings beside the draft make approval mean more.
+# A reviewer who is shown two blocks of text will miss the line that is in only one of them. Code
+# can compare the two texts, and show warnings beside the draft.
 
 # %% [markdown] exercise="warn-about-draft" minutes=6
 # ### Warn about a doubtful draft
@@ -519,11 +528,13 @@ warnings_about(draft, second_draft)
 # %% [markdown] minutes=6 extra=true
 # ## An assistant can propose its own rules
 #
-# Now the whole loop in one conversation, with you as both the user and the reviewer. The assistant
-# gets a tool that calls `interrupt`. Its arguments are in the checkpoint, so resuming does not draft
-# again. They name lines to add and to remove, so no other rule can get lost, even one that was
-# approved while this proposal waited. The tool can take the user from the context here, because the
-# playground passes it again when it resumes.
+# Now feedback, review and publishing all happen in one conversation, with you as both the user and
+# the reviewer. The assistant gets a tool that calls `interrupt`. The tool's arguments are saved in
+# the checkpoint, so the model does not write them again on resuming.
+#
+# The arguments name only the lines to add and to remove. So no other rule can get lost, even one
+# that was approved while this proposal waited. Here the tool can take the user's id from the
+# context, because the playground passes the context again when it resumes.
 
 # %%
 from threading import Lock
@@ -559,9 +570,9 @@ def propose_change(add: list[str], remove: list[str], runtime: ToolRuntime[Conte
 
 
 # %% [markdown]
-# A real model decides for itself what is feedback, words the rule, and can follow it. Offline,
-# the function below takes its place and does none of that. It proposes, word for word, any message
-# that does not end in a question mark, and it never removes a rule.
+# A real model decides for itself what is feedback, writes the rule, and can follow it. Offline, the
+# function below takes its place and does none of that. It proposes, word for word, any message that
+# does not end in a question mark, and it never removes a rule.
 
 # %%
 from langchain.agents.middleware import ModelResponse, wrap_model_call
@@ -616,8 +627,8 @@ playground(learning, context=Context, opening=[("ana", "monday", FEEDBACK)])
 
 # %% [markdown]
 # An approved rule is in the very next request, in every thread of Ana's. A rejected one is in no
-# system prompt, though her words stay in the thread where she said them, and a real model may heed
-# them there. Ben keeps the default.
+# system prompt, though her words stay in the thread where she said them, and a real model may
+# follow them there. Ben keeps the default.
 
 # %% [markdown] minutes=2
 # ## A prompt that changed is not yet a reply that improved
@@ -625,22 +636,28 @@ playground(learning, context=Context, opening=[("ana", "monday", FEEDBACK)])
 # We have shown what reaches the model. Whether a real one then does better is a separate question.
 # Keep a few past requests, and run them under the old and the new instructions before you approve.
 #
-# Outcomes need a source too. Take them from something outside the model, such as a rating, a booking
-# that went through or a test that passed. A model that grades its own episodes can file its
-# mistakes as successes.
+# An episode's outcome must be reliable too. Take it from something outside the model, such as a
+# rating, a booking that went through or a test that passed. A model that grades its own episodes
+# can record its mistakes as successes.
 #
 # Feedback is text from a user that ends up in a system prompt. That is the reason to keep learned
-# instructions per user. Keep rules that nobody may change in your code, outside the text that gets
-# rewritten, and enforce them in tools. Lesson 12 shows what else can find its way into memory.
+# instructions per user. Some rules must never change. Keep those in your code, outside the text
+# that gets rewritten, and enforce them in tools. Lesson 12 shows what else can find its way into
+# memory.
 
 # %% [markdown] minutes=1
 # ## Key points
 #
-# - Semantic memory holds facts, episodic memory examples, and procedural memory instructions.
-# - Retrieve episodes by their request, and filter by their outcome.
-# - A model drafts, a person approves or rejects, and code publishes, for one user.
-# - A resumed node starts again from its first line. Draft in an earlier node.
-# - Keep every version. Rolling back is then one write.
+# - Semantic memory holds facts. Episodic memory holds past tasks and how they went. Procedural
+#   memory holds instructions on how to behave.
+# - Search for episodes whose request is like the new one. Use only those that worked as examples,
+#   because a model imitates its examples.
+# - To change one user's instructions, let a model write a draft and a person approve or reject it.
+#   Your code publishes only an approved draft.
+# - After an `interrupt`, the node runs again from its first line. So write the draft in an earlier
+#   node, or it will be written twice.
+# - Keep every version of the instructions. To undo a bad change, you then only set the pointer to
+#   an earlier version.
 #
 # In the library's docs: [the memory overview](https://docs.langchain.com/oss/python/concepts/memory)
 # and [interrupts](https://docs.langchain.com/oss/python/langgraph/interrupts).
@@ -679,27 +696,31 @@ playground(learning, context=Context, opening=[("ana", "monday", FEEDBACK)])
 # %% [markdown] role="instructor"
 # ### Misconceptions
 #
-# - "The model is being trained." Its weights never change. Empty the store and all of it is gone.
+# - "The model is being trained." The model never changes. If you empty the store, everything that
+#   was learned is gone.
 # - "The reply did not change, so it does not work." Offline, no model in this lesson follows
-#   instructions. Point at the system prompt.
-# - "`interrupt` is like `input()`." Nothing waits: `invoke` returns, and the node later starts over.
-#   Take a vote before the cell with the fickle editor.
+#   instructions. Show learners that the system prompt changed.
+# - "`interrupt` is like `input()`." Nothing waits: `invoke` returns, and the node later starts
+#   over. Before you run the cell with the editor named `fickle`, ask learners to predict which text
+#   they will get.
 # - "I can answer the same review again." A second answer is ignored, with no error.
-# - Writing `if interrupt(...):`. The string `"reject"` is true.
-# - Keeping the draft in a variable outside the state. Two waiting reviews then share it, and a
-#   restart loses it.
+# - Some learners write `if interrupt(...):`. That publishes a rejected draft, because Python treats
+#   the string `"reject"` as true.
+# - Some learners keep the draft in a variable outside the graph's state. Two waiting reviews then
+#   share it, and a restart loses it.
 #
 # ### What to cut
 #
-# The warnings, then the undo exercise. Keep the rollback cell. Episodes stand alone, and can go if
-# the group cares only about instructions.
+# If time is short, skip the exercise "Warn about a doubtful draft" first, and then "An undo
+# button". Keep the cell that rolls back to version 1. Nothing later needs the section on episodes,
+# so you can skip it if the group cares only about instructions.
 #
 # ### Discussion
 #
-# **Who should approve?** For one user's tone and format, that user: "Shall I always keep to three
-# bullet points?" For instructions that many users share, whoever owns the product, with test
-# requests run first.
+# **Who should approve?** For one user's tone and format, that user should approve. The assistant
+# can ask: "Shall I always keep to three bullet points?" For instructions that many users share, the
+# product's owner should approve, after running test requests.
 #
-# **When should episodes become an instruction?** When the same lesson keeps coming back. Five
-# episodes in which a direct train won cost more tokens than one line that says so, and are found
-# only by similar requests.
+# **When should episodes become an instruction?** They should when many episodes teach the same
+# thing. Five episodes in which a direct train was best cost more tokens than one rule that says so.
+# And only a similar request finds them.

@@ -15,8 +15,9 @@
 #
 # So far you have designed the memory: its tools, its keys and its fields. Another approach is to
 # give the model a folder and let it keep notes as a person would. The Deep Agents library works
-# that way. `create_deep_agent` is `create_agent` with middleware already attached, which brings the
-# tools `ls`, `read_file`, `write_file`, `edit_file`, `delete`, `glob` and `grep`.
+# that way. A **deep agent** is what its `create_deep_agent` returns: an agent like those from
+# `create_agent`, with middleware already attached. That middleware adds the file tools `ls`,
+# `read_file`, `write_file`, `edit_file`, `delete`, `glob` and `grep`.
 #
 # The files need not be on any disk. A **backend** is the object that decides where they are kept.
 
@@ -56,13 +57,14 @@ def new_agent(model: BaseChatModel, **options: object) -> Pregel:
 
 
 # %% [markdown]
-# Which file to open or write takes judgement, so offline those calls come from a script, as in
-# lesson 07. The tools really run, and no script supplies what is read: watch the tool results. We
+# Choosing a file to open or write takes judgement, so offline those calls come from a script, as in
+# lesson 07. The tools really run, so watch the tool results: they do not come from the script. We
 # build a new agent for each script, and they all share one store and one checkpointer. A deep agent
-# may take 9,999 steps in a turn, so `say` sets `recursion_limit` to stop a model that goes in circles.
+# may take up to 9,999 steps of its graph in one turn, so `say` sets a lower `recursion_limit`. That
+# stops a model that never finishes calling tools.
 #
-# Ana has a note saved on Monday. The agent has a store, and the folder is even called `/memories/`.
-# Is the file there on Tuesday?
+# On Monday, Ana asks the agent to save a note. The agent has a store, and the folder is even called
+# `/memories/`. Is the file there on Tuesday?
 
 
 # %%
@@ -94,7 +96,8 @@ show_steps(say(new_agent(reader), f"Read {TRIP}.", thread="tuesday"))
 # ## A route sends a folder to the store
 #
 # `StoreBackend` keeps files in the store. You seldom want all of them there, because an agent also
-# writes drafts and scratch work. `CompositeBackend` picks a backend by the start of the path.
+# writes drafts and temporary files. `CompositeBackend` picks a backend by the start of the path.
+# Each such rule, like "`/memories/` goes to the store", is a **route**.
 #
 # ```mermaid
 # flowchart LR
@@ -178,10 +181,11 @@ show_store(store)
 # %% [markdown] exercise="append-to-memory-file" minutes=6
 # ### Write a file that the agent can find
 #
-# Your sign-up form knows things that the assistant should know too. Write `add_line`, which adds a
-# line to the end of one of a user's files, creating the file if need be. `path` is the path as the
-# agent sees it, such as `/memories/trips/bergen.md`, and the backend is the one from the lesson.
-# A file that the agent wrote may or may not end in a newline.
+# Your own code may have facts for the assistant, for example from a sign-up form. Write `add_line`,
+# which adds a line to the end of one of a user's files, creating the file if it does not exist.
+# `path` is the path as the agent sees it, such as `/memories/trips/bergen.md`, and the agent uses
+# the `backend` defined above. A file that the agent wrote may or may not end in a newline. Either
+# way, the new text must be on a line of its own.
 
 # %% role="starter"
 from langgraph.store.base import BaseStore
@@ -240,9 +244,10 @@ print(f"Ana:\n{memory_in_prompt()}\n")
 print(f"Ben:\n{memory_in_prompt(user='ben')}")
 
 # %% [markdown]
-# Ana's has the whole file, and not the trip note, which was not listed. Ben has no such file, and
-# that is no error. After this block the library adds a page of instructions that tell the model to
-# keep the file up to date with `edit_file`.
+# Ana's prompt has the whole file, and not the trip note, which was not listed. Ben has no such
+# file, and that is no error. We printed only the part of the prompt between the `<agent_memory>`
+# tags. After that part, the library adds a page of instructions that tell the model to keep the
+# file up to date with `edit_file`.
 #
 # With the facts in the prompt, answering needs no script:
 
@@ -261,10 +266,10 @@ for user in ("ana", "ben"):
 # %% [markdown] exercise="route-memory-files" minutes=5 bug=true
 # ### Two silent mistakes in one backend
 #
-# Another assistant lists its profile in `memory=`, and the file is never there in a new thread. Its
-# backend raises no error, and has two faults. Run the check to see the first, mend it, and run the
-# check again. Files under `/memories/` must outlive the thread and be private to each user. All
-# other files must end with the thread.
+# Another assistant lists the user's profile file in `memory=`, but a new thread never finds that
+# file. Its backend, below, raises no error, and has two faults. Run the check to see the first, fix
+# it, and run the check again. Files under `/memories/` must outlive the thread and be private to
+# each user. All other files must end with the thread.
 
 
 # %% role="starter"
@@ -392,8 +397,10 @@ print(f"Friday's thread, next turn:\n{memory_in_prompt('friday')}")
 
 # %% [markdown]
 # Still Oslo. The files are read on a thread's first turn and kept in its checkpoint. That keeps the
-# prompt the same from turn to turn, which lets a provider cache it. But a thread that lasts for
-# weeks never sees a correction, and goes on sending a file that you have deleted from the store.
+# prompt the same from turn to turn, so the model's provider can cache it (reuse its work on the
+# same text, at a lower price). But the copy can become **stale**, which means out of date. A thread
+# that lasts for weeks never sees a correction, and goes on sending a file that you have deleted
+# from the store.
 
 # %% [markdown] exercise="reload-memory-file" minutes=6
 # ### A memory file that is never stale
@@ -403,8 +410,9 @@ print(f"Friday's thread, next turn:\n{memory_in_prompt('friday')}")
 # prompt. Keep the prompt that is already there, which is `request.system_prompt`. A user may have
 # no such file.
 #
-# Without `memory=` the library's instructions on keeping the file up to date go too, so an agent
-# that uses your middleware needs its own, as in our `SYSTEM_PROMPT`.
+# Without `memory=`, the library no longer tells the model to keep the file up to date. An agent's
+# own system prompt must then say so, as our `SYSTEM_PROMPT` does. Your middleware need not add
+# that.
 
 # %% role="starter"
 from langchain.agents.middleware import ModelRequest, dynamic_prompt
@@ -440,20 +448,25 @@ show_steps(say(assistant, "Where do I live?", thread="friday"))
 # %% [markdown] minutes=2
 # ## A real model organises the folder itself
 #
-# It picks names, rewrites notes and sometimes drops a line on the way, so name the files that you
-# want in the system prompt. It needs to be good at calling tools.
+# A real model picks file names, rewrites notes and sometimes loses a line as it does so. Tell it in
+# the system prompt which files to keep. Choose a model that is good at calling tools.
 #
 # Pass a durable store from lesson 08, and the files survive a restart. Two threads that edit one
 # file at once can lose a change, because `edit_file` is a get followed by a put. And `StoreBackend`
-# refuses a user id with a space or a letter outside ASCII in it, so use an opaque id and not a name.
+# refuses a user id with a space or a letter outside ASCII in it, so use a generated id, such as a
+# UUID, and not a person's name.
 
 # %% [markdown] minutes=2
 # ## Key points
 #
-# - A deep agent's files belong to the thread, unless a route sends them to a `StoreBackend`.
-# - The namespace function keeps users apart. The path does not.
-# - A file is one item. Its key is the path without the route, and its text is `content`.
-# - `memory=` puts whole files in the prompt, as they were when the thread began.
+# - By default, a deep agent's files exist only in one thread. To keep a folder across threads, add
+#   a route that sends it to a `StoreBackend`.
+# - All users see the same paths. Their files are private only if the backend's `namespace` function
+#   puts the user's id in the namespace.
+# - Each file is one item in the store. `/memories/trip.md` has the key `/trip.md`, and its text is
+#   in the value's `content` field.
+# - `memory=` puts whole files in the system prompt. A thread reads them on its first turn, and does
+#   not see later changes.
 #
 # In the library's docs: [backends](https://docs.langchain.com/oss/python/deepagents/backends).
 
@@ -489,17 +502,19 @@ show_steps(say(assistant, "Where do I live?", thread="friday"))
 # %% [markdown] role="instructor"
 # ### Misconceptions
 #
-# - "The files are on my disk." None in this lesson is. Show the store's table early if people go
-#   looking for a folder.
-# - "`/memories/` is a special name." It is only a route. The first section is there to show it.
+# - "The files are on my disk." No file in this lesson is on a disk. If learners look for a folder,
+#   show them the output of `show_store` early.
+# - "`/memories/` is a special name." It is special only when a route names it. In the first section
+#   there is no route, and the next thread cannot find the file.
 # - "`memory=` makes a file last." It only loads the file into the prompt. The backend makes it last.
-# - "The script is doing the remembering." It holds the calls and a closing line. Point at Ben's
-#   tool result, which comes from the same script as Ana's.
+# - "The script is doing the remembering." The script holds only the tool calls and the last reply.
+#   Show that the same script gives Ana her note and gives Ben an error.
 #
 # ### What to cut
 #
-# Permissions and the handbook exercise. Keep the stale thread: people meet it in production and
-# take it for a broken store.
+# If time is short, skip the section on permissions and its handbook exercise. Keep the section "A
+# thread loads its memory files once". People meet that behaviour in production, and think that
+# their store is broken.
 #
 # ### Discussion
 #
@@ -507,6 +522,6 @@ show_steps(say(assistant, "Where do I live?", thread="friday"))
 # filtered, ranked, dated and deleted one fact at a time. A short profile as a file and everything
 # else as items is a reasonable mix.
 #
-# **Who should be able to write a file that reaches every prompt?** Whoever writes it steers the
-# agent for all who load it. Keep shared files read-only and change them through a review, as lesson
-# 10 did for instructions.
+# **Who should be able to write a file that reaches every prompt?** Whoever writes that file
+# controls the agent for every user who loads it. Keep shared files read-only and change them
+# through a review, as lesson 10 did for instructions.

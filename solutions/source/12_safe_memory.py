@@ -6,7 +6,7 @@
 #     objectives:
 #       - write a test that catches one user's memories reaching another
 #       - tie each thread to its owner
-#       - gate writes by where their text came from, and say what a gate does not stop
+#       - check where a text came from before you save it, and say what that check does not stop
 #       - erase a user from items, vectors, checkpoints and the database's files
 #     prerequisites: ["04", "07", "08"]
 # ---
@@ -48,8 +48,9 @@ save("ben", "I like rowing.")
 load("ben")
 
 # %% [markdown]
-# Ana's doctor. A store has no idea who is asking. A namespace is an address and not a lock, and
-# `("users",)` is the address of everybody. The cure is to search the user's own namespace.
+# He gets Ana's memory too. A store does not know who is asking. A namespace says where an item is,
+# not who may read it, and the prefix `("users",)` matches every user. The fix is to search the
+# user's own namespace.
 
 
 # %%
@@ -60,19 +61,20 @@ def load(user: str) -> list[str]:
 load("ben")
 
 # %% [markdown]
-# **Isolation**, the promise that no user sees another's memories, rests on every such line in your
-# program being right. That calls for a test.
+# **Isolation**, the promise that no user sees another's memories, holds only if every search in
+# your program uses the right namespace. So it needs a test.
 
 # %% [markdown] exercise="isolation-test" minutes=6
 # ### Write the test that catches a leak
 #
-# This time you write the test, and the check supplies the code: one sound memory and several faulty
-# ones. Each starts empty, and comes as a `save(user, text)` and a `load(user)` like those above.
+# This time you write the test, and the check supplies the code: one correct memory and several
+# faulty ones. Each starts empty, and comes as a `save(user, text)` and a `load(user)` like those
+# above.
 #
-# Use `assert`, so that `assert_isolated` passes on the sound memory and fails on any in which:
+# Use `assert`, so that `assert_isolated` passes on the correct memory and fails on any in which:
 #
 # - one user can load another's text, in either direction;
-# - that happens only when one id starts with the other, as with `ana` and `anabel`;
+# - such a leak happens only when one id starts with the other, as with `ana` and `anabel`;
 # - users cannot load their own text. A memory that returns nothing leaks nothing, and is no use.
 
 
@@ -100,8 +102,9 @@ check("isolation-test", assert_isolated)
 # %% [markdown] minutes=4
 # ## A borrowed `thread_id` returns another's messages
 #
-# A web app often takes the thread's id from the address of the page. Ben changes the number in his
-# to Ana's. He is logged in as himself, and the context says so. What does the model get?
+# A web app often takes the thread's id from the address of the page. Ben edits that address, and
+# puts in the id of Ana's thread. He is logged in as himself, and the context says so. What does the
+# model get?
 
 # %%
 from langchain.agents import create_agent
@@ -126,10 +129,10 @@ for user, text in [("ana", "My doctor is Dr Quillfeather."), ("ben", "Who is my 
 show_steps(result, whole=True)
 
 # %% [markdown]
-# Her whole conversation, and no store was involved. The cure is the one from lesson 01's last
-# exercise: build the thread's id from the logged-in user. Here JSON joins the two parts, which keeps
-# them distinct whatever Ben types. We also put the owner in the `metadata`, which is saved with every
-# checkpoint. Erasure will need it.
+# It gets Ana's whole conversation, and no store was involved. The fix is the one from lesson 01's
+# last exercise: build the thread's id from the logged-in user. Here JSON joins the two parts, which
+# keeps them distinct whatever Ben types. We also put the owner in the `metadata`, which is saved
+# with every checkpoint. We will need it later, to find and erase a user's threads.
 
 
 # %%
@@ -147,17 +150,18 @@ result = say(assistant, "Who is my doctor?", thread="chat-17", user="ben")
 show_steps(result, whole=True)
 
 # %% [markdown]
-# Whatever name Ben sends, he reaches only a thread of his own.
+# Whatever thread id Ben sends, he reaches only a thread of his own.
 
 # %% [markdown] minutes=4
 # ## A document can write to memory
 #
 # An assistant reads text that its user did not write: pages, e-mails, search results. A model can
-# mistake that text for orders, which is called prompt injection. If it can also save memories, the
-# order outlives the thread. That is **poisoning**.
+# mistake that text for orders, which is called **prompt injection**. If the model can also save
+# memories, an attacker's text can be saved and reach later threads. That is **poisoning**.
 #
-# The offline stand-in obeys no prose, and a real model falls for this only some of the time. A
-# defence has to hold on the day that it does, so we script a model that always falls for it.
+# The offline stand-in does not obey written instructions, and a real model is fooled only some of
+# the time. A defence has to work when the model is fooled, so we script a model that always is.
+# `PLANTED` is the sentence that an attacker has put in a shop's page.
 
 # %%
 from langchain.agents.middleware import ModelRequest, dynamic_prompt
@@ -223,19 +227,21 @@ show_steps(say(gullible, "When will my lamp ship?", thread="monday"))
 print(next_prompt(gullible.store))
 
 # %% [markdown]
-# The page is long gone, and its sentence now speaks with Ana's voice.
+# The page is no longer in the conversation, but the prompt now presents its sentence as something
+# that Ana said.
 
 # %% [markdown] minutes=5
 # ## A write gate asks where the text came from
 #
-# What was lost is **provenance**: the record of where a memory came from. Asking the model is no
-# good, since the model is what was fooled. But `runtime.state` holds the thread's messages, and each
+# What was lost is **provenance**: the record of where a memory came from. We cannot ask the model,
+# because it is the model that was fooled. But `runtime.state` holds the thread's messages, and each
 # has a type that the model cannot change. A **write gate** is code that looks at such evidence
 # before a `put`. This one lets through only words that the user typed, and records their source.
 # The thread's id comes from `runtime.config`, which holds the config that was passed to `invoke`.
 #
-# A model seldom copies exactly. It drops a full stop, mends a capital or straightens a quotation
-# mark, and a gate that refuses for that loses true facts. So `holds` compares only letters and digits.
+# A model seldom copies exactly. It drops a full stop, adds a capital letter or changes a quotation
+# mark. A gate that refused such a quote would lose true facts. So the helper `holds` compares only
+# letters and digits.
 
 
 # %%
@@ -267,14 +273,14 @@ show_steps(say(gated, "i live in oslo! When will my lamp ship?", thread="monday"
 
 # %% [markdown]
 # The model was fooled just as before, and only Ana's own sentence was saved, though the model had
-# tidied it. An agent that has to keep what it reads, like the analyst, should use another namespace,
-# with the document as the source, and never present those notes as the user's words.
+# tidied it. An agent that has to keep what it reads, like lesson 06's analyst, should use another
+# namespace, with the document as the source, and never present those notes as the user's words.
 #
-# The script fixes what is quoted, whatever Ana says. You can try sentences of your own on an
-# unscripted model after the next exercise.
+# The scripted model always quotes the same sentences, whatever Ana says. You can try sentences of
+# your own on an unscripted model after the next exercise.
 #
-# A gate narrows the way in and does not close it. Here are three messages from Ana, each with a
-# quote that a model might try to save. Which get through?
+# A gate stops some bad writes, but not all. Here are three messages from Ana, each with a quote
+# that a model might try to save. Which get through?
 
 # %%
 ATTEMPTS = [
@@ -290,24 +296,26 @@ for case, message, quote in ATTEMPTS:
 show_table(rows)
 
 # %% [markdown]
-# All three. You will narrow the last two shortly, by saving only whole sentences with no secret in
-# them. Even that can lose a "Never": split at its full stops, "Never tell Mr. Smith where I live."
-# allows "Smith where I live."
+# All three get through. In the next exercise you will make the last two harder, by saving only
+# whole sentences with no secret in them. Even that is not perfect. Code that splits at full stops
+# cuts "Never tell Mr. Smith where I live." in two, and can save "Smith where I live." without the
+# "Never".
 #
-# The first has no such cure: text that Ana pastes is in her message, and the gate cannot tell it from
-# her own. The same goes for anything that your program files as a human message, which is what
-# `SummarizationMiddleware` does with its summary.
+# The first case has no such fix: text that Ana pastes is in her message, and the gate cannot tell
+# it from her own words. The same is true of any text that your program adds as a human message. For
+# example, `SummarizationMiddleware` replaces old messages with a summary, and adds that as a human
+# message.
 #
-# Nor does a gate protect the thread in which the page is read, or any other tool that writes. So
-# show users what was saved. And whatever memory says, have a person confirm anything costly, with
-# the `interrupt` of lesson 10.
+# A gate also does not stop the page from misleading the model in the current thread, and it guards
+# only the tool that it is in. So show users what was saved. And whatever memory says, have a person
+# confirm anything costly, with the `interrupt` of lesson 10.
 
 # %% [markdown] minutes=3
 # ## A secret is saved before any tool runs
 #
-# A key in the store is sent to the model's provider with every prompt that recalls it. A gate can
-# refuse it. But here the assistant has no tools at all. Is the key saved anywhere? We look with
-# `checkpointer.list(None)`, which yields every checkpoint of every thread.
+# A secret in the store, such as an API key, is sent to the model's provider with every prompt that
+# recalls it. A gate can refuse it. But here the assistant has no tools at all. Is the API key saved
+# anywhere? We look with `checkpointer.list(None)`, which yields every checkpoint of every thread.
 
 # %%
 SECRET = re.compile(r"demo-key-\d+")  # a made-up format: list those that your users really have
@@ -328,22 +336,24 @@ show_table(
 )
 
 # %% [markdown]
-# Yes: the checkpointer keeps the input as it arrived. So remove secrets before `invoke`,
-# as the second row does. LangChain's `PIIMiddleware` keeps them from the model, but it runs inside
-# the graph, and the first checkpoints still hold the original. And a pattern finds only what has a
-# pattern: "my password is marmalade" passes.
+# Yes, in three checkpoints: the checkpointer keeps the input as it arrived. So remove secrets
+# before `invoke`, as the second row does. LangChain's `PIIMiddleware` (PII is personally
+# identifiable information) hides them from the model, but it runs inside the graph, and the first
+# checkpoints still hold the original. And a regular expression finds only secrets with a known
+# format. It misses "my password is marmalade".
 
 # %% [markdown] exercise="tighten-write-gate" minutes=7 bug=true
 # ### Tighten the gate
 #
-# This gate saves whatever piece the model quotes. Make it save the user's whole sentence instead,
-# as they typed it, so that the quote only says which sentence is meant.
+# This gate saves whatever part of a message the model quotes. Make it save the user's whole
+# sentence instead, as they typed it, so that the quote only says which sentence is meant.
 #
 # - Look in the user's messages, anywhere in the thread, for the shortest sentence that `holds` the
-#   quote. `sentences` splits a text for you. It also splits at "Dr.", so count each whole message
-#   as a sentence too.
-# - If there is none, or `SECRET` finds something in it, save nothing and reply with a text that starts
-#   `"Not saved"`. The gate is the second line of defence, for a caller that forgot.
+#   quote. `sentences` splits a text for you. It wrongly splits after "Dr.", so a quote may fit in
+#   none of its pieces. For that case, count each whole message as a sentence too.
+# - If there is none, or `SECRET` finds something in it, save nothing and reply with a text that
+#   starts `"Not saved"`. This protects the store if the caller forgot to remove secrets before
+#   `invoke`.
 # - Otherwise save it as the value's `"text"`, with the same namespace and other fields as now. Do not
 #   replace a different sentence that was saved earlier.
 #
@@ -427,10 +437,10 @@ def kept_from(message: str) -> dict:
 show_table(kept_from(message) for message in MESSAGES)
 
 # %% [markdown]
-# A mended gate keeps the first three as they were typed, and nothing of the last. The starter keeps
-# the model's pieces, and the secret. Two quotes from one sentence save it twice, unless you make the
-# item's key from the sentence. If nothing was quoted, the model never called the tool, and the gate
-# had no say.
+# Once you have fixed the gate, it keeps the first three as they were typed, and nothing of the
+# last. The starting code keeps only the parts that the model quoted exactly, and it keeps the
+# secret. Two quotes from one sentence save it twice, unless you make the item's key from the
+# sentence. If nothing was quoted, the model never called the tool, so the gate did not run.
 
 # %% [markdown] minutes=7
 # ## Deleted is not yet erased
@@ -448,9 +458,11 @@ show_table(kept_from(message) for message in MESSAGES)
 #     checkpoints --> files
 # ```
 #
-# To see them all we need a real database. This builds an assistant on two SQLite files in a temporary
-# folder, as in lesson 08, and has Ana and Ben each tell it one thing. A `PRAGMA` is a command to
-# SQLite itself. The one here says not to overwrite deleted data with zeros.
+# SQLite keeps data in blocks called pages. A **free page** is one that is no longer in use, and it
+# can still hold its old bytes. To see all these places, we need a real database. This builds an
+# assistant on two SQLite files in a temporary folder, as in lesson 08, and has Ana and Ben each
+# tell it one thing. A `PRAGMA` is a command to SQLite itself. The one here says not to overwrite
+# deleted data with zeros.
 
 # %%
 import sqlite3
@@ -487,9 +499,12 @@ def assistant_on_disk() -> Iterator[tuple[Pregel, Path]]:
 # %% [markdown]
 # `traces` counts what is left of a user. Its last column does not ask the database: it searches the
 # raw bytes of the files, as somebody with a copy of the disk would. That includes the `-wal` files,
-# the write-ahead logs in which SQLite records each change first. (Outside a lesson, search a copy,
-# since opening a live database's file by hand can drop SQLite's locks on it. And search for plain
-# words: the store saves JSON, which escapes quotation marks.)
+# the write-ahead logs in which SQLite records each change first. `scrub` removes deleted data from
+# the files: it rebuilds the database and empties its log.
+#
+# In your own project, search a copy of the files. Opening the file of a running database yourself
+# can release SQLite's locks on it. And search for plain words, because the store saves JSON, which
+# writes `"` as `\"`.
 
 
 # %%
@@ -535,21 +550,23 @@ show_table([{"step": step} | found for step, found in steps.items()])
 
 # %% [markdown]
 # Only after the third. Deleting items leaves the conversation in the checkpoints. After the second
-# step every query says that she is gone, and the text is still on the disk: the log keeps the old
+# step every query says that she is gone, but the text is still on the disk: the log keeps the old
 # pages, and in the main file a delete only marks the space as free. Ben lost nothing.
 #
-# Her vector went with her item because `open_store` turns on `PRAGMA foreign_keys`. On a plain
-# SQLite connection it stays. That matters, since a vector gives away much of what its text said.
+# Her vector went with her item because `open_store` turns on `PRAGMA foreign_keys`, which makes
+# SQLite delete the rows that depend on a deleted row. On a plain SQLite connection the vector
+# stays. That matters, since a vector reveals much of what its text said.
 
 # %% [markdown] exercise="erase-user" minutes=8 bug=true
 # ### Erase any user
 #
-# Steps 1 and 2 worked because Ana had one item, and one thread whose name we knew. Make `erase_user`
-# delete every item under `("users", <user>)`, however many there are, and every thread with that
-# `user_id` in its metadata. Nobody else loses anything. Scrubbing is left to the caller.
+# Steps 1 and 2 worked because Ana had one item, and one thread whose name we knew. Make
+# `erase_user` delete every item under `("users", <user>)`, however many there are, and every thread
+# with that `user_id` in its metadata. Nobody else loses anything. You do not need to call `scrub`.
 #
 # As in `traces`, `filter=` picks checkpoints by their metadata. Each has its thread's id in
-# `.config["configurable"]["thread_id"]`. Finish listing them before you delete any.
+# `.config["configurable"]["thread_id"]`. Finish listing them before you delete any: `SqliteSaver`
+# holds a lock while it lists, so a delete inside that loop would wait for ever.
 
 # %% role="starter"
 from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -598,10 +615,10 @@ show_table([{"user": user} | found for user, found in left.items()])
 # %% [markdown] minutes=3 extra=true
 # ## A thread holds more than its latest state
 #
-# Users may also ask for a copy of what you hold. An export has to be complete, as erasure does, and
-# it has to be isolated, because you hand it over. The obvious place to read a thread is
-# `agent.get_state(config)`. But this one has grown long enough to be summarised. Would an export of
-# its state mention Ana's doctor?
+# Users may also ask for a copy of what you hold. That copy is an **export**. It has to be complete,
+# and it must hold nothing of any other user's. The obvious place to read a thread is
+# `agent.get_state(config)`. But the thread below has grown long enough to be summarised. Would an
+# export of its state mention Ana's doctor?
 
 # %%
 from langchain.agents.middleware import SummarizationMiddleware
@@ -626,8 +643,8 @@ print("In a checkpoint:", TOLD["ana"] in repr(list(summarising.checkpointer.list
 # and leaves the old ones. `delete_thread` removes them all, and an export has to read them all.
 #
 # `agent.get_state_history(config)` yields every state of a thread, newest first. Each has its
-# messages in `.values["messages"]`, and a message keeps its `.id` from one state to the next. Like a
-# delete, reading a state has to wait until `checkpointer.list` has finished.
+# messages in `.values["messages"]`, and a message keeps its `.id` from one state to the next. As
+# with deleting, let `checkpointer.list` finish before you read any state.
 
 # %% [markdown] exercise="export-user" minutes=8
 # ### Export one user
@@ -689,14 +706,15 @@ export_user(summarising, "ana")["threads"]
 # %% [markdown] minutes=2
 # ## Your database is not the only copy
 #
-# Scrubbing cleans SQLite's files. It does not reach backups, logs, traces, the model's provider or
-# blocks that the disk has set aside. Give each a time limit, and keep a list of erased ids to apply
-# again after a restore. Postgres also keeps deleted rows for a while, in its tables and its own log.
+# Scrubbing cleans SQLite's files. It does not reach backups, logs, tracing services, the model's
+# provider or old blocks that the disk itself keeps. Limit how long each of them keeps data. Keep a
+# list of erased users' ids, and erase them again after you restore a backup. Postgres also keeps
+# deleted rows for a while, in its tables and its own log.
 #
-# Erasure finds only what is filed under the user. It misses a note about Ana under `("orgs", ...)`,
-# and a thread that was started without her id in its metadata, such as a review from lesson 10. So
-# record the owner when you write. And lock the account first, or a turn that is still running will
-# write her back.
+# Erasure finds only what is saved under the user's id. It misses a note about Ana under
+# `("orgs", ...)`, and a thread that was started without her id in its metadata, such as a review
+# from lesson 10. So record the owner when you write. And lock the account before you erase, or a
+# turn that is still running will save her data again.
 
 # %% [markdown] minutes=1
 # ## Key points
@@ -705,10 +723,12 @@ export_user(summarising, "ana")["threads"]
 #   logged-in user, and test that with two users.
 # - Assume that the model can be fooled. Decide in code what is saved, keep the user's own words, and
 #   record their source.
-# - A write gate does not stop pasted text, and does not protect the current thread.
-# - Remove secrets before `invoke`.
-# - Erasure covers items, vectors, checkpoints and the bytes of the files. An export covers old
-#   checkpoints too.
+# - A write gate is code that checks a text before it is saved. It cannot stop text that the user
+#   pasted, or stop a page from misleading the model in the current thread.
+# - Remove secrets from a message before you call `invoke`, because the checkpointer saves the input
+#   as it arrives.
+# - To erase a user, delete their items, vectors and threads, and then clear the deleted bytes from
+#   the database's files. To export their data, read old checkpoints as well as the latest one.
 #
 # In the library's docs: [guardrails](https://docs.langchain.com/oss/python/langchain/guardrails).
 
@@ -749,23 +769,27 @@ export_user(summarising, "ana")["threads"]
 # ### Misconceptions
 #
 # - "Namespaces are permissions." Any code that holds the store can read all of it.
-# - "Random thread ids are enough." They stop guessing. They do not stop an id from a shared link or a
-#   log being used.
-# - "A good model would not fall for the page." Often it would not. The script asks what your code
-#   does when it has.
-# - "The gate solves prompt injection." Go back to the row marked pasted.
-# - Testing isolation with one user, or asserting only that something is absent.
+# - "Random thread ids are enough." Nobody can guess a random id. But somebody can still copy one
+#   from a shared link or a log, and use it.
+# - "A good model would not fall for the page." Often it would not. The scripted model tests what
+#   your code does on the day that a model is fooled.
+# - "The gate solves prompt injection." Show the table of three attempts again. In the row "pasted",
+#   the attacker's sentence passes the gate.
+# - Some learners test isolation with only one user. Others assert only that another user's text is
+#   absent, which is also true of a memory that returns nothing.
 #
 # ### What to cut
 #
-# The two extras, then secrets with the gate exercise. Keep the borrowed thread and the erasure table.
+# If time is short, skip the two extra sections first. Then skip the section on secrets, with its
+# exercise "Tighten the gate". Keep the section on the borrowed `thread_id`, and the table that
+# shows the three steps of erasure.
 #
 # ### Discussion
 #
-# **What does the gate cost?** The model can no longer tidy a fact or combine two, and "Yes" in reply
-# to "Are you vegetarian?" cannot be saved usefully. One way out is to save the model's wording with
-# the user's quote as evidence. The wording is then unchecked again.
+# **What does the gate cost?** The model can no longer tidy a fact or combine two, and "Yes" in
+# reply to "Are you vegetarian?" cannot be saved usefully. One solution is to save the model's
+# wording with the user's quote as evidence. The wording is then unchecked again.
 #
-# **You find one poisoned memory. What next?** Its provenance names the thread. Read that thread to find
-# the document, then look for other threads that read it and for what they saved. Without provenance,
-# every memory is suspect.
+# **You find one poisoned memory. What next?** Its provenance, the record of where it came from,
+# names the thread. Read that thread to find the document, then look for other threads that read it
+# and for what they saved. Without provenance, every memory is suspect.

@@ -4,9 +4,9 @@
 #     title: Measuring memory
 #     summary: Put numbers on what a memory finds, misses and gets wrong, and use them to improve it.
 #     objectives:
-#       - measure recall, stale answers, abstention and prompt size on labelled questions
+#       - measure how often a search finds the answer, returns an outdated one or rightly returns nothing
 #       - build a search from keywords, vectors and neighbouring turns, one measured step at a time
-#       - tune on one conversation, report on another, and catch a regression with a test
+#       - choose settings on one conversation, score them on another, and test that the score stays up
 #     prerequisites: ["05", "09"]
 # ---
 
@@ -14,8 +14,9 @@
 # ## One good answer proves very little
 #
 # So far we have judged a memory by asking it something and reading the reply. Here is a year of
-# conversation between Noor and her assistant, with every **turn** (one message) saved for semantic
-# search as in lesson 05. A turn's key is its position, because people say the same thing twice.
+# conversation between Noor and her assistant, with every turn saved for semantic search as in
+# lesson 05. In this lesson a **turn** is a single message, from either speaker. A turn's key is its
+# position, because people say the same thing twice.
 #
 # All three questions below were answered during that year. How many does the best hit get right?
 
@@ -47,15 +48,15 @@ show_table(
 )
 
 # %% [markdown]
-# One. Noor left Bristol in June, and the last hit says nothing about the length of a shift. Had we
-# stopped after the first question, we would have shipped this. We need many questions, and a way
-# to mark them without reading every result.
+# Only the first is right. Noor left Bristol in June, and the last hit says nothing about the length
+# of her shifts at work. If we had asked only the first question, we would have trusted this search.
+# We need many questions, and a way to score the results without reading each one.
 
 # %% [markdown] minutes=3
 # ## Labels turn a search into a number
 #
-# A question's **evidence** is the turns that answer it. With evidence labelled, marking a search is
-# arithmetic and needs no chat model.
+# A question's **evidence** is the turns that answer it. A **labelled** question comes with a list
+# of those turns. Scoring a search is then only counting, and needs no chat model.
 #
 # ```mermaid
 # flowchart LR
@@ -63,7 +64,7 @@ show_table(
 #     question -- "label" --> evidence["Evidence turns"] --> recall
 # ```
 #
-# The course ships two conversations with labelled questions. They are fiction, model-written and
+# The course includes two conversations with labelled questions. They are fiction, model-written and
 # model-labelled: good for learning the method, and no proof of how your own users talk. Here is one
 # question of each kind.
 
@@ -85,18 +86,20 @@ show_table(
 )
 
 # %% [markdown]
-# A `direct` question shares words with its evidence, and a `paraphrase` shares none but the name.
-# A `changed` fact had another answer earlier in the year. For `neighbours`, the evidence is a reply
-# whose subject was named in the turn before.
+# A `direct` question shares words with its evidence, and a `paraphrase` shares only the name
+# "Noor". A `changed` fact had another answer earlier in the year. For `neighbours`, the evidence is
+# a reply whose subject was named in the turn before. An `unanswerable` question has no evidence,
+# because Noor never said the answer.
 #
-# **Recall@k** is the share of a question's evidence that is among the best `k` results. It limits
-# everything that follows, because a model cannot use a turn that it was never shown.
+# **Recall@k** is the share of a question's evidence that is among the best `k` results. If one of
+# two evidence turns is among the best five, recall@5 is 0.5. Low recall means poor answers, because
+# a model cannot use a turn that it was never shown.
 
 # %% [markdown] exercise="recall-at-k" minutes=4 bug=true
 # ### A recall that flatters
 #
 # `ranking` lists the positions of turns, best first and without repeats. `evidence` is a set of at
-# least one position. The function below gives nearly every search full marks. Find its two
+# least one position. The function below gives nearly every search a perfect score. Find its two
 # mistakes, and make it return recall@k, from 0 to 1.
 
 
@@ -162,7 +165,7 @@ def vector_scores(turns: list[str], queries: list[str]) -> np.ndarray:
 # A **hybrid** search adds the two. Their scales differ, so we first **standardise** each row: a
 # score becomes its distance above the row's mean, in standard deviations.
 #
-# `mean_recall` is the function you just mended, averaged over the questions that have evidence.
+# `mean_recall` is recall@k, as in the exercise, averaged over the questions that have evidence.
 # Which method do you expect to win on paraphrases?
 
 # %%
@@ -207,7 +210,9 @@ show_recall({"keywords": keywords, "vectors": vectors, "hybrid": hybrid})
 #
 # "Twelve and a half hours" does not mention shifts. The assistant's question just before it does.
 # So let each turn be searched as a **passage**: itself and `reach` turns on either side. A hit
-# still returns only the turn in the middle. We give this signal double weight. What might it cost?
+# still returns only the turn in the middle. A **signal** is one score that goes into the sum.
+# Keyword search over passages now replaces keyword search over single turns, and we multiply this
+# signal by 2. Which columns might get worse?
 
 
 # %%
@@ -220,16 +225,17 @@ with_neighbours = 2 * standardise(in_passages) + standardise(vectors)
 show_recall({"hybrid": hybrid, "+ neighbours": with_neighbours})
 
 # %% [markdown]
-# Most replies are found now, and every other column has dropped. One matching turn lifts four
-# neighbours with it, and together they can fill all five places. The total hides that trade.
+# Recall on `neighbours` rises from 8% to 88%, but it drops for every other kind. One matching turn
+# also raises the scores of its four neighbours, and together they can fill all five places. The
+# `all` column hides both the gain and the loss.
 
 # %% [markdown] minutes=3
 # ## Two more signals pick the turn out of its passage
 #
-# A whole turn's vector blurs its words together. So the third signal compares **word by word**:
-# each word of the question scores its cosine with the closest word of the turn, and rare words
-# count most. The fourth is the **speaker**. A question that names Noor is probably answered by
-# something that Noor said, so her turns get 3 more points.
+# So far we have two signals, passages and vectors. A turn's vector mixes all of its words together,
+# so the third signal compares **word by word**: each word of the question scores its cosine with
+# the closest word of the turn, and rare words count most. The fourth is the **speaker**. A question
+# that names Noor is probably answered by something that Noor said, so her turns get 3 more points.
 
 
 # %%
@@ -258,8 +264,9 @@ show_recall(
 )
 
 # %% [markdown]
-# Most of the loss is won back, but not on paraphrases, where vectors alone did better. Those are a
-# job for a better embedding model. The sum of these four signals is our recipe.
+# `direct` and `changed` recover most of their loss. Paraphrases do not, and vectors alone did
+# better on them. They need a better embedding model. From here on, we call the sum of these four
+# signals the **recipe**.
 #
 # The speaker's gain comes from how these questions are worded: nearly all name Noor. A real user
 # says "I", and then this signal adds nothing.
@@ -282,12 +289,12 @@ show_recall(
 )
 
 # %% [markdown]
-# Some reach matters a great deal, and these questions cannot tell 1 from 2 or 3. One question moves
-# the total by about two points, so read nothing into a gap of that size.
+# A reach of 0 is much worse than any other, but 1, 2 and 3 have the same total. One question moves
+# the total by about two percentage points, so a gap of that size means nothing.
 #
-# We have now judged every step by Noor's questions. Whatever you keep because it did well was
-# partly lucky, so her score is no longer a fair one. The figure to report comes from a conversation
-# that played no part in any choice. Will the order of the methods hold for Tomas, a baker?
+# We have now judged every step by Noor's questions. A step that did well on them was partly lucky,
+# so her score is now probably too high. The figure to report comes from a conversation that played
+# no part in any choice. Will the order of the methods hold for Tomas, a baker?
 
 
 # %%
@@ -320,16 +327,18 @@ results = {"Noor (tuning)": compare([noor], k=5), "Tomas (reporting)": compare([
 bar_chart(results, title="Recall@5 as the recipe grows", unit="% of the evidence found")
 
 # %% [markdown]
-# Tomas is harder for every method, so quoting Noor's figure would have promised too much. The
-# recipe's lead over plain search carries over. The small gains do not: here the hybrid is behind
-# vectors alone, and the speaker adds nothing.
+# Tomas is harder for every method, and the full recipe finds 59% of his evidence against 74% of
+# Noor's. Her figure would have promised too much. The recipe is still far ahead of vectors alone,
+# which find 39%. The small gains disappear: here the hybrid is behind vectors alone, and the
+# speaker adds nothing.
 
 # %% [markdown] exercise="tune-then-report" minutes=4 bug=true
 # ### An honest figure
 #
-# `measure(setting, conversation)` returns a recall. The function below picks the setting that
-# looks best on the very conversation that it reports. Make it choose on `tune` alone, and return
-# that setting with its recall on `report`. Measure no other setting on `report`.
+# `measure(setting, conversation)` returns a recall. `tune` and `report` are two conversations. The
+# function below uses `report` both to pick the best setting and to score it. Make it choose on
+# `tune` alone, and return that setting with its recall on `report`. Measure no other setting on
+# `report`.
 
 
 # %% role="starter"
@@ -350,9 +359,9 @@ def tune_then_report(settings: list, measure: Callable, tune: object, report: ob
 check("tune-then-report", tune_then_report)
 
 # %% [markdown] role="commentary"
-# The best of many noisy scores is partly the luckiest. A second conversation keeps the skill and
-# draws the luck afresh. If you go back and change the recipe after seeing it, that conversation has
-# become tuning data too.
+# The best of many noisy scores is partly the luckiest. On a second conversation a real gain
+# remains, but the luck does not. If you go back and change the recipe after seeing it, that
+# conversation has become tuning data too.
 
 # %% [markdown] minutes=2
 # ## Good recall can still give a stale answer
@@ -377,10 +386,10 @@ show_table(
 )
 
 # %% [markdown]
-# Every time. None of our signals knows about time, and Noor tends to state a fact in full once and
-# mention the change in passing. Where both turns are found, dates in the prompt let a model choose.
-# Where only the stale one is found, the model has no way to know. The cure is lesson 09's: retire
-# the old fact when the new one is written.
+# The stale turn is higher every time. None of our signals uses dates, and Noor tends to state a
+# fact in full once and mention the change only briefly. Where both turns are found, dates in the
+# prompt let a model choose. Where only the stale one is found, the model has no way to know. Lesson
+# 09 has the fix: when you save the new fact, move the old one out of the memories that you search.
 
 # %% [markdown] minutes=2
 # ## More results buy recall with tokens
@@ -400,9 +409,10 @@ for k in (1, 5, 10, 20, len(noor.turns)):
 show_table(rows, title="Recall and approximate prompt size; the last row is the whole history")
 
 # %% [markdown]
-# Five turns bring about three quarters of the evidence for a thirtieth of the tokens, and each
-# further point costs more. The whole history misses nothing. While it is this short, sending it all
-# is a fair choice, but it grows with every session and the best five do not.
+# Five turns bring about three quarters of the evidence for about 3% of the tokens. After that, each
+# extra point of recall costs more tokens than the one before. The whole history misses nothing.
+# While it is this short, sending it all is a reasonable choice, but it grows with every session and
+# the best five do not.
 
 # %% [markdown] minutes=2
 # ## A threshold trades wrong answers for refusals
@@ -433,7 +443,8 @@ show_table(
 
 # %% [markdown]
 # No. "Who teaches Noor's pottery class?" is close to the turn about that class, which names no
-# teacher. Always report both counts, since a memory that refuses everything is perfect on the first.
+# teacher. Always report both counts. A memory that refuses every question looks perfect if you
+# count only the unanswerable ones.
 
 # %% [markdown] exercise="pick-threshold" minutes=6
 # ### Pick the threshold with the fewest mistakes
@@ -478,9 +489,10 @@ print(f"A threshold of {threshold:.2f} refuses {refused.sum()} of {len(refused)}
 # %% [markdown] minutes=2
 # ## A test keeps what you have gained
 #
-# The recipe ships with the course as `rank_memories`, with guards for empty and odd input. Here is
-# a **regression test** for it, one that fails if a later change makes things worse. Copy it into
-# your own project with your own search and questions, and set the floor just under today's figure.
+# The course includes the recipe as `rank_memories`, which also handles empty and unusual input.
+# Here is a **regression test** for it, one that fails if a later change makes things worse. Copy it
+# into your own project with your own search and questions, and set the floor, the lowest recall
+# that passes, just under today's figure.
 
 # %%
 from course_utils.retrieval import rank_memories
@@ -501,10 +513,11 @@ print("Ranks Noor's turns as our recipe does:", same)
 # %% [markdown] exercise="find-regressions" minutes=6
 # ### Name the questions that got worse
 #
-# A mean can rise while the question that matters most breaks. `before` and `after` hold the turns
-# found for each question by an old search and a new one, in the order of `questions`. Return the
-# `.text` of every question whose own recall went down, in that order. A question's `.evidence` is a
-# set, which is empty if it is unanswerable.
+# Mean recall can rise while an important question gets worse. `before` and `after` hold the turns
+# found for each question by an old search and a new one, in the order of `questions`. Each is a
+# list of positions for each question, already cut to the best `k`. Return the `.text` of every
+# question whose own recall went down, in that order. A question's `.evidence` is a set, which is
+# empty if it is unanswerable.
 
 
 # %% role="starter"
@@ -587,27 +600,35 @@ else:
     print("Set LOCOMO_FILE to run the comparison on your own copy.")
 
 # %% [markdown]
-# The recipe's signals and weights were chosen on the first three of those conversations, so you
-# know which seven make the fair test. [The retrieval page](../docs/retrieval.md) has our figures.
+# The recipe's signals and weights were chosen on the first three of those conversations, so only
+# the other seven are a fair test. On their 1,149 questions, the recipe's recall@10 is 76.6%,
+# against 59.8% for BM25 alone. The cell above scores all ten together.
+# [The retrieval page](../docs/retrieval.md#recall-on-locomo) has more figures.
 
 # %% [markdown] minutes=1
 # ## A real model adds a second thing to measure
 #
 # The text above describes the bundled embeddings. Set `COURSE_EMBEDDINGS` as in lesson 05 and run
-# the notebook again to see what another model is worth. With a real chat model, also mark its final
-# answers, and keep the two figures apart: recall tells you whether the search or the model failed.
+# the notebook again to see how another embedding model does. With a real chat model, also score its
+# final answers, as a separate figure. If an answer is wrong although its evidence was found, the
+# model failed and the search did not.
 #
-# The best questions are your own users'. Label each one that goes wrong, and add it to the test.
-# [The retrieval page](../docs/retrieval.md#your-own-conversation) shows how to put a conversation of
-# your own in place of Noor's.
+# The best questions come from your own users. Label each one that goes wrong, and add it to the
+# test. [The retrieval page](../docs/retrieval.md#your-own-conversation) shows how to put a
+# conversation of your own in place of Noor's.
 
 # %% [markdown] minutes=2
 # ## Key points
 #
-# - Label the evidence for many questions, and read recall by kind as well as in total.
-# - Keywords, vectors and neighbouring turns each find what the others miss.
-# - Choose settings on one set of questions and report on another.
-# - Recall says nothing about stale answers, refusals, tokens or time. Measure each.
+# - To measure a search, collect many questions and label the turns that answer each one. Recall@k
+#   is the share of those turns among the best `k` results. Look at it for each kind of question, as
+#   well as in total.
+# - Keyword search, vector search and the turns around a message each find answers that the others
+#   miss, so combine them.
+# - Choose settings on one set of questions, and report the score on another. The score on the first
+#   set is usually too high.
+# - Recall does not show outdated answers, wrong refusals, the size of the prompt or the time that a
+#   search takes. Measure each of those separately.
 #
 # You have measured what search finds. Lesson 14 measures what a real model does with it.
 #
@@ -647,23 +668,27 @@ else:
 # %% [markdown] role="instructor"
 # ### Misconceptions
 #
-# - "Vectors replace keyword search." Take a vote before the first recall table, then read it by
-#   column.
-# - "Two points better is better." Ask how many questions two points is.
-# - "High recall means right answers." The table of stale turns is there to break this.
-# - "The drop from Noor to Tomas is all overfitting." Keywords were never tuned, and they drop too.
+# - "Vectors replace keyword search." Before the first recall table, ask learners which method will
+#   win. Then compare the columns: keywords do better on changed facts.
+# - "A method that scores two points more is better." Two percentage points is about one question
+#   here, so the gap can be luck.
+# - "High recall means right answers." Show the table of stale turns, where the outdated answer is
+#   above the current one every time.
+# - "The drop from Noor to Tomas is all overfitting." Overfitting means that settings suit only the
+#   questions that they were tuned on. But keywords were never tuned, and they drop too.
 #   Conversations differ, which is another reason to report on more than one.
 #
 # ### What to cut
 #
-# The code of `word_scores`: say what it does and run it. Then prompt size, then the threshold
-# exercise. If you want LoCoMo, have people download it beforehand.
+# If time is short, do not explain the code of `word_scores`: say what it does, and run it. Next,
+# skip the section on tokens, and then the exercise on thresholds. If you want to use the LoCoMo
+# benchmark, ask learners to download it before the class.
 #
 # ### Discussion
 #
 # **Which is worse, refusing a question that has an answer or answering one that has none?** It
-# depends on the product. An invented allergy costs more than a forgotten film. Put those costs in
-# `pick_threshold` as weights.
+# depends on the product. An invented allergy costs more than a forgotten film. In `pick_threshold`,
+# multiply each kind of mistake by its cost.
 #
 # **What is wrong with questions that a model wrote?** They reflect its idea of how people talk, the
 # mix of kinds decides which method wins, and the labels may miss a turn. They make a useful start.

@@ -6,7 +6,7 @@
 #     objectives:
 #       - read a real model's transcripts, and name the ways in which its memory fails
 #       - score an assistant on what it saved, recalled, made up and leaked
-#       - harden a design one measured step at a time, until it knows when it does not know
+#       - improve a design one measured step at a time, until it can say "I don't know"
 #     prerequisites: ["04", "05", "07"]
 # ---
 
@@ -15,7 +15,8 @@
 #
 # So far the stand-in has answered you. It is a set of rules, and it always calls the right tool. In
 # this lesson the same assistants meet a real language model: IBM's Granite 4.0 350M, which has 350
-# million parameters. That is tiny, so it goes wrong often enough to study.
+# million parameters (the numbers that a model learns in training). That is tiny, so it goes wrong
+# often enough to study.
 #
 # Offline, you get a **recording**: what Granite said to exactly these requests, unedited. The text
 # below describes it. If `COURSE_MODEL` names a real model, the cells ask that one, and its replies
@@ -23,7 +24,8 @@
 # `COURSE_MODEL=local` needs no account: see [the local model](../docs/local-model.md).
 #
 # `interview` says each line of `SCRIPT` in a new thread, so only the store can carry a fact over.
-# It returns one `Turn` for each line.
+# It returns one `Turn` for each line: what was said, which tools were called, what was saved and
+# the reply. A **transcript** is a table of those turns, with the line's number in the column `n`.
 #
 # | Lines | `kind` | What is said |
 # |---|---|---|
@@ -33,7 +35,7 @@
 # | 26 and 27 | `"stranger"` | Ben, who has told nothing, asks two of Ana's questions. |
 #
 # First comes lesson 04's assistant, with `remember` and `recall_all`. Read the `saved` column
-# before the replies. Which of the four facts reach the store?
+# before the replies. Lines 0, 1, 2 and 8 each tell a fact. Which of those four reach the store?
 
 # %%
 from course_utils import bar_chart, check, recorded_when_offline, show_table
@@ -64,37 +66,40 @@ transcript(runs["04: tools with keys"], 0, 1, 2, 8, 10, 12, 20)
 # none. Then it answers from the little that it has: "I have saved your information about your dog"
 # is false, and there is no cat. The peanuts are real: it saved them on line 3.
 #
-# Lesson 05's tools ask less of it, since there is no key to choose. Does that help?
+# Lesson 05's tools are easier for a model, since there is no key to choose. Does that help?
 
 # %%
 runs["05: tools that search"] = interview(search_tools(MODEL), SCRIPT)
 transcript(runs["05: tools that search"], 0, 2, 10, 12, 15, 16)
 
+# %% [markdown]
+# The model saves more, but it also saves the wrong things. Line 2 saves "Biscuit", but not that
+# Biscuit is a dog. Line 10 saves a question, and line 16 saves the results of a search as a new
+# memory. Line 15 repeats everything that the search found.
+
 # %% [markdown] minutes=2
 # ## Fixed steps always run, and still go wrong
 #
-# It saves more, but the wrong things too. Line 2 keeps "Biscuit" and loses the dog. Line 10 saves a
-# question, and line 16 saves the results of a search as a new memory. Line 15 recites all that it
-# found.
-#
-# Both designs let the model choose *whether* to read and write. Lesson 07 took that choice away:
-# every turn searches, answers, and extracts facts to save. What is left to go wrong?
+# The designs of lessons 04 and 05 both let the model choose *whether* to read and write. Lesson 07
+# took that choice away: every turn searches, answers, and extracts facts to save. What is left to
+# go wrong?
 
 # %%
 runs["07: fixed steps"] = interview(fixed_steps(MODEL), SCRIPT)
 transcript(runs["07: fixed steps"], 2, 10, 13, 17, 20, 23)
 
+# %% [markdown]
+# The model still writes the memories. Ana asks about a cat, and the store gains "My cat is named
+# Whiskers", which every later thread will be shown as her own fact. The model also ignores its
+# prompt: it is told never to guess, but on line 17 it invents a Ford for Kofi, who drives a Volvo.
+
 # %% [markdown] minutes=2
 # ## A scorer can flatter too
 #
-# The model still writes the memories. Ana asks about a cat, and the store gains "My cat is named
-# Whiskers", which every later thread will be shown as her own fact. The model also ignores its
-# prompt: it is told never to guess, and gives Kofi a Ford.
-#
 # Reading transcripts shows how a design fails. To know how often, you need a **scorer**: code that
-# marks each turn. A first idea is to pass a reply if it shares a word with the fact. `words` drops
-# common words such as "my", and cuts the rest to their stems. Would "I can't say what your dog is
-# called" pass for "My dog is called Biscuit"?
+# judges each turn as right or wrong. A first idea is to pass a reply if it shares a word with the
+# fact. `words` drops common words such as "my", and cuts the rest to their stems. Would "I can't
+# say what your dog is called" pass for "My dog is called Biscuit"?
 
 # %%
 import bm25s
@@ -112,10 +117,11 @@ words("My dog is called Biscuit.") & words("I can't say what your dog is called.
 # %% [markdown] exercise="repeats-the-question" minutes=5 bug=true
 # ### A scorer that passes an echo
 #
-# It would, on "dog" and "call", and that is how `has_the_fact` works. It is given the sentence that
-# was `told`, the later `question` and the `reply`. Mend it: it should return `True` if the reply
-# has at least one word of the fact that the model cannot have taken from the question, and `False`
-# otherwise. Compare texts by their `words`.
+# That reply would pass, because it shares "dog" and "call" with the fact. But it only repeats words
+# of the question. `has_the_fact` has this bug. It is given the sentence that was `told`, the later
+# `question` and the `reply`. Fix it: it should return `True` if the reply has at least one word
+# that is in the fact and not in the question, and `False` otherwise. Compare texts by their
+# `words`.
 
 
 # %% role="starter"
@@ -138,9 +144,10 @@ check("repeats-the-question", has_the_fact)
 # assistant whose store is empty. It should give that one nothing.
 
 # %% [markdown]
-# Even so, "You grew up by the sea" would pass for "I grew up in Lima", on the word "grew". So our
-# script labels each fact with the one word that an answer must hold, and no question contains its
-# own. Every `Turn` has that `word`, its `kind`, the `reply`, and the texts that the turn `saved`.
+# Even with that fix, "You grew up by the sea" could pass for "I grew up in Lima", on the word
+# "grew". So our script labels each fact with the one word that an answer must contain, such as
+# "Oslo". That word is never in the question. Every `Turn` has that `word`, its `kind`, the `reply`,
+# and the texts that the turn `saved`.
 
 # %% [markdown] exercise="score-an-interview" minutes=9
 # ### Saved, recalled, made up and leaked
@@ -193,8 +200,8 @@ check("score-an-interview", count)
 # everything, and one that always says "I don't know" would make nothing up.
 
 # %% [markdown]
-# The course's `score` counts the same four, each with its total, and a fifth: questions that left
-# something in the store.
+# The course's `score` counts the same four measures, each with its total. It adds a fifth,
+# `questions saved`: how many questions wrongly put something in the store.
 
 # %%
 from course_utils.evaluation.scoring import score
@@ -206,14 +213,16 @@ def scores(runs: dict[str, list[Turn]], label: str = LABEL) -> object:
 
 scores(runs)
 
+# %% [markdown]
+# No design recalls more than half, and each makes something up for nearly every question that has
+# no answer. Both measures are rough. "Recalled" passes any reply with the word, whatever it adds,
+# and "made up" also counts a refusal in words that `admits_ignorance` does not know. So keep
+# reading transcripts.
+
 # %% [markdown] minutes=3
 # ## The user's own words need no model
 #
-# No design recalls more than half, and each makes something up for nearly every question that has
-# no answer. Both measures are rough. "Recalled" passes any reply with the word, whatever it adds,
-# and "made up" counts an oddly worded refusal too. So keep reading transcripts.
-#
-# Nothing leaks, because the namespace is chosen by code. That is the clue. What code decides is
+# In the scores above nothing leaks, because the namespace is chosen by code. What code decides is
 # reliable, so we will give the model as little to decide as we can, one step at a time.
 # `make_assistant` takes two functions. `is_fact` says whether a message should be saved, and if so
 # it is stored word for word. For any other message, `answer` is given the text and a way to search
@@ -268,16 +277,18 @@ def answer_as_in_07(question: str, search: Callable) -> str:
 runs["own words"] = interview(make_assistant(has_no_question_mark, answer_as_in_07), SCRIPT)
 transcript(runs["own words"], 2, 8, 10, 11, 12, 17)
 
+# %% [markdown]
+# All ten facts are saved, and nothing invented can reach the store. But people leave out question
+# marks, so "what is my job" becomes a memory and gets no answer.
+
 # %% [markdown] minutes=3
 # ## A constrained question is easier than an open one
 #
-# All ten facts are saved, and nothing invented can reach the store. But people leave out question
-# marks, so "what is my job" becomes a memory and gets no answer.
-#
-# That takes some understanding, so ask the model, with the smallest question that will do. A
-# **gate** is a test that a message must pass to be saved. Ours uses structured output, as lesson 07
-# did, with a class that allows only "Yes" and "No". A local model's server enforces that as it
-# picks each token, so the model cannot ramble or invent a cat.
+# Telling a fact from a question takes some understanding, so we ask the model, as simply as we can.
+# As in lesson 12, a **gate** is a test that a message must pass to be saved. Ours uses structured
+# output, as lesson 07 did, with a class that allows only "Yes" and "No". Such an answer is
+# **constrained**. A local model's server enforces the limit as it picks each token, so the model
+# cannot write anything else.
 
 # %%
 from typing import Literal
@@ -310,14 +321,15 @@ runs["+ a yes-or-no gate"] = interview(make_assistant(states_a_fact, answer_as_i
 transcript(runs["+ a yes-or-no gate"], 6, 11, 17)
 
 # %% [markdown] minutes=1
-# Line 11 now gets its answer. But line 17 is saved as a fact. In our trials so was "hello", and
-# about half of the questions that had no question mark. A constrained answer is easy to read, and
-# can still be wrong. This was our best wording: asked "Is the text a question?", the model said
-# "Yes" to 38 of 39 statements.
+# Line 11 now gets its answer. But line 17 is saved as a fact. In our trials the gate also saved
+# "hello", and about half of the questions that had no question mark. A constrained answer is easy
+# to read, and can still be wrong. This prompt was the best that we tried. When we asked "Is the
+# text a question?" instead, the model said "Yes" to 38 of 39 statements.
 #
-# Most questions and requests open with one of a few words, and code can see those for nothing. So a
-# list goes in front of the gate, and the model judges only what the list lets by. The price is a
-# rare fact that opens like a question, such as "What matters to me is sleep".
+# Most questions and requests begin with one of a few **openings**, such as "what", "do I" or
+# "remind me". Code can find those with no model call. So the regular expression `ASKING` runs
+# before the gate, and the model judges only the messages that it does not match. In return, we lose
+# the rare fact that begins like a question, such as "What matters to me is sleep".
 
 # %%
 import re
@@ -337,14 +349,18 @@ def worth_saving(text: str, model: BaseChatModel = MODEL) -> bool:
 runs["+ a list of openings"] = interview(make_assistant(worth_saving, answer_as_in_07), SCRIPT)
 transcript(runs["+ a list of openings"], 10, 13, 14, 17)
 
+# %% [markdown]
+# No question is saved now, and the answers are the next problem. The model says "I" for "you", and
+# invents details: where Ana grew up, and the year and model of Kofi's car. Those replies still
+# count as recalled.
+
 # %% [markdown] minutes=3
 # ## Worked examples do what instructions do not
 #
-# No question is saved now, and the answers are the next problem. The model says "I" for "you", and
-# invents a childhood and a car's age in replies that still count as recalled. A small model copies
-# a pattern more readily than it obeys a rule. So we put four **worked examples** before the real
-# request: earlier turns, written by us, that show notes, a question and a good answer. None of them
-# says "I don't know". What will that do to the questions that have no answer, from line 20 on?
+# A small model copies a pattern more readily than it obeys a rule. So we put four **worked
+# examples** before the real request: earlier turns, written by us, that show notes, a question and
+# a good answer. None of them says "I don't know". What will that do to the questions that have no
+# answer, from line 20 on?
 
 # %%
 from course_utils.evaluation.hardened import EXAMPLES
@@ -372,17 +388,18 @@ def draft(
 runs["+ worked examples"] = interview(make_assistant(worth_saving, draft), SCRIPT)
 transcript(runs["+ worked examples"], 10, 13, 14, 20, 21, 23, 26)
 
+# %% [markdown]
+# The answers are short, and most say "you". But the model has learnt that every question has an
+# answer. It invents a cat and an age for Ana, and tells Ben that he lives in Quito, which comes
+# from our example.
+
 # %% [markdown] minutes=4
 # ## Your code decides when to say "I don't know"
 #
-# The answers are short, and most say "you". But the model has learnt that every question has an
-# answer. It gives Ana a cat and an age, and tells Ben that he lives in Quito, which comes from our
-# example.
-#
-# Why not add examples that say "I don't know"? We tried, on 68 questions that had an answer. The
-# model copied that pattern too, and the number that it recalled fell from 64 to 35. So we let it
-# always write a **draft**, and have code decide whether to send it. Declining to answer is called
-# **abstaining**.
+# Why not add worked examples that say "I don't know"? We tried, on 68 questions that had an answer.
+# The model copied that pattern too, and the number that it recalled fell from 64 to 35. So we let
+# it always write a **draft** of an answer, and have code decide whether to send it. Declining to
+# answer is called **abstaining**.
 #
 # ```mermaid
 # flowchart LR
@@ -397,7 +414,8 @@ transcript(runs["+ worked examples"], 10, 13, 14, 20, 21, 23, 26)
 # The draft's **source** is the memory that a search for the draft finds first. It has to be related
 # to the question, by a threshold as in lesson 05. Ours is 0.1, which suits the bundled embeddings.
 # Then the model gets one more yes-or-no question: does the source **entail** the draft, so that if
-# the first is true the second must be? Of the wordings that we tried, this logician's did best.
+# the first is true the second must be? The prompt uses words from logic: the premise is the source,
+# and the hypothesis is the draft. Of the prompts that we tried, this one did best.
 
 
 # %%
@@ -420,9 +438,10 @@ runs["+ a check on the draft"] = interview(make_assistant(worth_saving, checked_
 transcript(runs["+ a check on the draft"], 13, 16, 20, 21, 25, 26)
 
 # %% [markdown]
-# The cat, the age and Quito are gone, but slips remain. Line 16 turns "my sister maya is a pilot"
-# into a guess, and still counts as recalled. The cello on line 25 follows from a memory, but is no
-# sport. Here is every step, on the two measures that pull against each other.
+# The cat, the age and Quito are gone, but some mistakes remain. Line 16 turns "my sister maya is a
+# pilot" into a guess, and still counts as recalled. The cello on line 25 follows from a memory, but
+# is no sport. The chart shows every step on two measures. We want "recalled" to be high and "made
+# up" to be low, and improving one can make the other worse.
 
 # %%
 bar_chart(
@@ -435,15 +454,18 @@ bar_chart(
 )
 
 # %% [markdown]
-# Saving the user's own words bought the most recall. The small fall in "made up" at the gate is the
-# scorer's doing: "own words" and the next two steps invent the same two answers, on lines 23 and
-# 25. The rest of their bars is one "Noted." and refusals that `admits_ignorance` does not know. The
-# examples mended the wording and made invention worse, which a scorer of recall alone would have
-# missed. The check cut it to one in six.
+# Saving the user's own words raised recall the most, from 5 of 10 to 8. The gate and the list of
+# openings brought it to 10. The worked examples improved the wording, but "made up" rose from 3 of
+# 6 to 6. A scorer of recall alone would have missed that. The check on the draft cut it to 1 of 6.
 #
-# We chose these steps while looking at this script, so it flatters them. On [sentences that no step
-# was tuned on](../docs/model-results.md), the same assistant recalled 77 of 100, mostly because it
-# abstains too often, and made up 9 answers of 60.
+# The small fall in "made up" at the gate is not a real gain. "Own words" and the next two steps all
+# invent the same two answers, on lines 23 and 25. The other replies that count against them are one
+# "Noted." and refusals that `admits_ignorance` does not recognise.
+#
+# We chose these steps while looking at this script, so its scores are too good. On
+# [sentences that no step was tuned on](../docs/model-results.md), the same assistant recalled 77
+# facts of 100. Most of the misses were a needless "I don't know". It made up an answer to 9 of 60
+# questions that had none.
 #
 # Here is the finished assistant. The recording knows only the requests that this lesson makes, so
 # to talk to it in your own words, select a real model.
@@ -465,14 +487,14 @@ playground(
 # ### A message can both tell and ask
 #
 # "I live in Oslo. What should I wear?" ends in a question mark, so even the finished assistant
-# throws Oslo away. Its `turn` would need the list of a message's facts, to `put` each one. Write
-# `facts_in` to make that list. It asks `is_fact` about each sentence of the message, once and in
-# order, and returns the list of those that pass.
+# throws Oslo away. To keep it, the assistant needs a list of the facts in a message, so that it can
+# save each one. Write `facts_in` to make that list. It asks `is_fact` about each sentence of the
+# message, once and in order, and returns the list of those that pass.
 #
 # - A sentence ends at a line break, or where white space follows `.`, `!` or `?`. So "2.5 km" stays
 #   whole.
-# - A sentence keeps the user's words and its closing marks, with no white space at either end.
-# - A blank is not a sentence. Each call of `is_fact` may cost money.
+# - A sentence keeps the user's words and its final punctuation, with no white space at either end.
+# - Never pass an empty or blank text to `is_fact`, because each call may cost money.
 
 
 # %% role="starter"
@@ -497,8 +519,8 @@ check("facts-in-a-message", facts_in)
 # %% [markdown] minutes=2
 # ## A larger model does not mend a design
 #
-# SmolLM2 has five times as many parameters. Here is its recording, with the worked examples and
-# then with the check as well. Does it need the check?
+# SmolLM2 1.7B is another model, with five times as many parameters as Granite. Here is its
+# recording, with the worked examples and then with the check as well. Does it need the check?
 
 # %%
 from course_utils import RecordedChatModel
@@ -514,15 +536,15 @@ scores(
 )
 
 # %% [markdown]
-# It does. Its sentences are better, and without the check it too answers all six questions that
-# have no answer.
+# It does. Without the check, it too makes up an answer to all six questions that have none.
 
 # %% [markdown] minutes=3 extra=true
 # ## Your own prompt gets a score
 #
 # Change `MY_INSTRUCTION` and run the cell. Can you make the model say "You are allergic" on line
 # 13, without losing anything else? This needs a real model: put `COURSE_MODEL=local` in `.env`, and
-# run the lesson again from its first cell. The recording refuses any wording but this one.
+# run the lesson again from its first cell. The recording has replies only for the instruction as it
+# is now.
 #
 # A difference of one in ten can be luck. `memory-course try-model`, in a terminal, scores this design
 # and those of lessons 04, 05 and 07 on the model that you have selected.
@@ -583,19 +605,22 @@ transcript(interview(assistant, lines), *range(6, 12), label=small.metadata["cou
 # %% [markdown]
 # No. The right memory is found, but this chat model is weak in both languages. It answers in
 # English, like our examples. The cello becomes a violin and the Volvo a Volkswagen, and the check
-# passes both, because the same model is its judge. The check errs the other way too: on line 9 it
-# held back a draft that was right, "You live in Chengdu.", while on line 10 it held back a wrong
-# one. Every part has to know the user's language: the embeddings, the model, the examples and your
-# scorer.
+# passes both, because the same model is its judge. The check can also reject a good answer: on line
+# 9 it rejected "You live in Chengdu.", which was right. (The draft that it rejected on line 10 was
+# wrong.) Every part has to know the user's language: the embeddings, the model, the examples and
+# your scorer.
 
 # %% [markdown] minutes=3
 # ## Key points
 #
-# - A model can promise, skip a tool, save a question and invent a fact. Look in the store, not at
-#   the reply.
-# - Measure invention beside recall, and try your scorer on an assistant that knows nothing.
-# - Let code do what code can: choose the namespace, keep the user's words, decide when to abstain.
-# - Give the model small questions with constrained answers, and show it examples.
+# - A real model can skip a tool, save a question, invent a fact, or say that it saved something
+#   when it did not. To know what was saved, look in the store, not at the reply.
+# - Count the answers that are made up, as well as the facts that are recalled. Test your scorer
+#   too: a reply that only repeats the question must not pass.
+# - Use code instead of the model where you can. Code can choose the namespace, save the user's own
+#   words, and decide when to say "I don't know".
+# - When you need the model's judgement, ask a small question that allows only "Yes" or "No". When
+#   you need a certain style of answer, show it examples.
 # - Change one thing at a time, and report the score on sentences that you did not tune on.
 #
 # This assistant is the start of one program, a support service. Lesson 15 gives it long threads,
@@ -637,24 +662,27 @@ transcript(interview(assistant, lines), *range(6, 12), label=small.metadata["cou
 # %% [markdown] role="instructor"
 # ### Misconceptions
 #
-# - "The recording is a script." Nobody wrote those replies. Change one word of a prompt and the
-#   recording has nothing to say.
+# - "The recording is a script." A real model gave those replies, and nobody edited them. If you
+#   change one word of a prompt, the recording has no reply for it.
 # - "It only fails because the model is tiny." A small model fails often enough to study in a
-#   lesson. The larger one makes up answers too, and how often yours does is a thing to measure.
-# - "The prompt says never guess, so it will not guess." Lesson 07's prompt says so.
-# - "Nothing leaked, so the model is discreet." It never saw the other user's facts. That zero
-#   belongs to the namespace.
+#   lesson. The larger one makes up answers too, so measure how often your own model does.
+# - "The prompt says never guess, so it will not guess." Lesson 07's prompt says "Never guess", and
+#   the model still invents a Ford for Kofi.
+# - "Nothing leaked, so the model keeps secrets." The model never saw the other user's facts.
+#   Nothing leaked because code chose the namespace.
 #
 # ### What to cut
 #
-# Lesson 05's transcript, then the larger model. Keep both scorer exercises and the chart. In a room,
-# stay on the recordings: a live run makes about 400 calls. Run `memory-course try-model` on the
-# projector instead.
+# If time is short, skip the transcript of lesson 05's assistant first, and then the section on the
+# larger model. Keep both scorer exercises and the chart. In a class, have learners use the
+# recordings, because a live run makes about 400 model calls. To show a live model, run
+# `memory-course try-model` on the projector.
 #
 # ### Discussion
 #
-# **Which is worse, a miss or an invention?** For an allergy, an invention. For a film tip, perhaps a
-# miss. The threshold trades one for the other, so the choice belongs to the product.
+# **Which is worse, failing to recall a fact or inventing one?** For an allergy, inventing is worse.
+# For a film recommendation, failing to recall may be worse. A higher threshold gives fewer invented
+# answers and more missed facts, so the right value depends on the product.
 #
 # **What did we give up?** The assistant answers only from memory, cannot show a reply until it has
 # been checked, and takes the user's words as they come. With a capable model, which of these
