@@ -15,7 +15,8 @@
 #
 # Ana studies companies for an investment fund. She wants an analyst: an agent that searches
 # documents, reads them and reports back. Research is slow and every call costs money, so her one
-# demand is that it never does the same research twice. You will build it in six milestones.
+# demand is that it never does the same research twice. You will build it in six steps, called
+# **milestones**.
 
 # %%
 import re
@@ -48,13 +49,14 @@ model = get_chat_model()
 # databases are often offered like this. Ours is a real MCP server with a small library: 24
 # documents on 12 companies, all of them invented.
 #
-# `StdioTransport` starts the server as a subprocess and talks to it over its standard input and
-# output. `MCPAdapter` turns the server's tools into LangChain tools.
+# A **transport** is the way in which messages reach a server. `StdioTransport` starts the server as
+# a subprocess and talks to it over its standard input and output. `MCPAdapter` turns the server's
+# tools into LangChain tools.
 #
 # Talking to another process means waiting for it, so these calls are **asynchronous**: they let
 # other work go on in the meantime. Two rules cover this lesson. Put `await` before such a call to
-# get its result. Declare any function that contains `await` with `async def`, and await it in
-# turn. A notebook cell may use `await` directly.
+# get its result. Declare any function that contains `await` with `async def`, and put `await`
+# before calls to that function too. A notebook cell may use `await` directly.
 
 # %%
 import warnings
@@ -97,9 +99,10 @@ with expect_error():
 # %% [markdown] minutes=4
 # ## Without memory, every thread pays again
 #
-# An agent's own account of what it did is not evidence, so the server keeps the bill. It counts
+# An agent can be wrong about what it did, so we measure the cost at the server. The server counts
 # every search and every read, and publishes the count as a **resource**: data for our program to
-# read, which the model is not offered. `ask` reads the count before and after a turn.
+# read, which the model is not offered. `ask` reads the count before and after a turn. In this
+# lesson the difference is the turn's **cost**, and a turn is **free** if it makes no research call.
 #
 # The context has a new field, `today`. It is a simulated clock, so that we can skip ahead later.
 
@@ -143,7 +146,7 @@ tuesday = await ask(forgetful, "Research Korvane Robotics.", "tuesday")
 print(f"Research calls on Monday: {monday['cost']}, on Tuesday: {tuesday['cost']}")
 
 # %% [markdown]
-# The full price, for documents that have not changed. Your job is to make Tuesday's number zero.
+# Three calls again, for documents that have not changed. Your job is to make Tuesday's number zero.
 
 # %% [markdown] minutes=2
 # ## The plan: look in the notes before going to the server
@@ -175,24 +178,27 @@ show_store(store)
 
 # %% [markdown]
 # Three notes, and the research would have been paid for three times. So a key should drop case and
-# punctuation. It can also drop too much. The next cell has the Hindi words for "heart" and "lentils", and
-# `\w` matches what Python calls a letter or a digit. What does it keep of each?
+# punctuation. It can also drop too much. The next cell has the Hindi words for "heart" and
+# "lentils". In a regular expression, `\w` matches what Python calls a letter or a digit. Each line
+# shows a word, what `\w` keeps of it, and the kind of each of its characters. Can `\w` tell the two
+# words apart?
 
 # %%
 for word in ["दिल", "दाल"]:
     print(word, re.findall(r"\w", word), [unicodedata.category(c) for c in word])
 
 # %% [markdown]
-# The same two letters, so a key made of them would file both under one note. Unicode gives every
-# character a **category**, which starts with `L` for a letter, `N` for a number and `M` for a
-# **mark**, such as the vowel signs here. Thai, Tamil and many other scripts need their marks too.
+# No. It keeps the same two letters of each, so both words would get the same key. Unicode gives
+# every character a **category**, which starts with `L` for a letter, `N` for a number and `M` for a
+# **mark**, such as the vowel signs here (`Mc` in the output). Thai, Tamil and many other scripts
+# need their marks too.
 
 # %% [markdown] exercise="topic-key" minutes=6
 # ### Keys that survive typing
 #
 # `topic_key` returns the topic's words in lower case, joined by single hyphens, so that all three
-# names above become `"korvane-robotics"`. A word is a run of letters or digits, in any alphabet,
-# with their marks. Everything else, the underscore included, only separates words.
+# names above become `"korvane-robotics"`. A word is an unbroken sequence of letters, digits and
+# marks, in any alphabet. Everything else, the underscore included, only separates words.
 
 
 # %% role="starter"
@@ -222,11 +228,11 @@ check("topic-key", topic_key)
 catch_up("topic-key", globals())
 
 # %% [markdown] minutes=5
-# ## Milestone 2: similarity proposes, a name decides
+# ## Milestone 2: search by meaning, then check the name
 #
-# A key copes with spelling. It does not cope with "Korvane Robotics Ltd", or with "Pickwell", the
-# firm's former name. Such other names are **aliases**. Lesson 05 has the tool for inexact matches,
-# so we index each note's `text` and search by meaning.
+# Your key handles case and punctuation. It does not handle "Korvane Robotics Ltd" or "Pickwell",
+# the firm's former name. Such other names are **aliases**. Lesson 05 has the tool for inexact
+# matches, so we index each note's `text` and search by meaning.
 #
 # Below is a whole note, in a store that holds nothing else. Korvale Robotics, one letter away, is
 # an unrelated firm that cleans ships. Will it get the lowest score?
@@ -256,13 +262,14 @@ for query, same_firm in [
 show_table(rows)
 
 # %% [markdown]
-# The wrong firm scores higher than two true names of the right one. A threshold low enough to
+# No. The wrong firm scores higher than two true names of the right one. A threshold low enough to
 # accept "Pickwell" hands Ana a report on the wrong company, and one high enough to refuse Korvale
 # loses the aliases. Similarity measures what a text is about. It cannot tell who it is about.
 #
-# It is still good at narrowing a thousand notes to five. So let it propose candidates, and accept
-# one only if the query names it. `mentions` does that test on whole words, using your keys. It
-# works one way: the query may have extra words, but it has to hold the whole name.
+# It is still good at narrowing a thousand notes to five. So let the search find a few candidates,
+# and accept one only if the query names it. `mentions` does that test. It puts hyphens around both
+# keys, so that only whole words match. The order of its arguments matters: the query may have extra
+# words, but it has to contain the whole name.
 
 
 # %%
@@ -276,10 +283,11 @@ mentions("News about PICKWELL?", "Pickwell"), mentions("Pickwellington Tea", "Pi
 # ### The note on the wrong company
 #
 # `find_note` returns the value of one of this user's notes, or `None`. It tries the key first, and
-# that part is right. Its fallback trusts a threshold.
+# that part is right. If the key finds nothing, it searches by meaning and trusts a threshold. That
+# is the bug.
 #
-# Make the fallback look at the five most similar notes, and return the first whose topic, or one
-# of whose aliases, the query mentions. If there is none, return `None`, however high the scores.
+# Make the search look at the five most similar notes, and return the first whose topic, or one of
+# whose aliases, the query mentions. If there is none, return `None`, however high the scores.
 
 
 # %% role="starter"
@@ -309,9 +317,9 @@ def find_note(store: BaseStore, user_id: str, query: str) -> dict | None:
 check("find-note", find_note)
 
 # %% [markdown] role="commentary"
-# The score has gone altogether. The two possible mistakes are not equal: a missed note costs a few
-# research calls, while a wrong note costs Ana's trust, and nothing tells her that it was wrong.
-# When in doubt, this function misses.
+# The function no longer looks at the score. The two possible mistakes are not equal: a missed note
+# costs a few research calls, while a wrong note costs Ana's trust, and nothing tells her that it
+# was wrong. So when it is in doubt, this function returns `None`.
 
 # %%
 catch_up("find-note", globals())
@@ -320,8 +328,8 @@ catch_up("find-note", globals())
 # ## Milestone 3: the model writes the note, your code files it
 #
 # The model needs a tool to save a note and a tool to look one up. What comes back from a lookup
-# should say how old the note is and what it rests on, so that Ana can judge it. `describe` puts a
-# note into such words.
+# should say how old the note is and which documents it came from, so that Ana can judge it.
+# `describe` puts a note into such words.
 
 
 # %%
@@ -342,8 +350,8 @@ print(describe(KORVANE))
 # - `date`, which is `runtime.context.today.isoformat()`, because a model does not know the date
 # - `text`, one string that holds the topic, the aliases and the summary, for the index
 #
-# `recall_note` looks with `find_note` and returns the note as `describe` words it. If there is no
-# note, it says so in a sentence.
+# `recall_note` looks with `find_note` and returns `describe(note)`. If there is no note, it says so
+# in a sentence.
 
 
 # %% role="starter"
@@ -412,14 +420,15 @@ catch_up("note-tools", globals())
 # ## Milestone 4: one agent holds both kinds of tool
 #
 # The research tools run in the server and know nothing of Ana. The note tools run here, beside the
-# store. The model sees one list, and only the system prompt tells it which to reach for first.
+# store. The model sees one list, and only the system prompt tells it which to use first.
 
 # %% [markdown] exercise="make-analyst" minutes=7
 # ### Assemble the analyst
 #
-# Return an agent that uses all five arguments, has `save_note` and `recall_note` as well as the
-# research tools, and takes a `Context`. Leave the `research_tools` list itself unchanged. Pass
-# `middleware` straight on to `create_agent`: it is empty until the next milestone.
+# Make `make_analyst` return an agent that is built from all five of its arguments. The agent has
+# `save_note` and `recall_note` as well as the research tools, and its context is a `Context`. Leave
+# the `research_tools` list itself unchanged. Pass `middleware` straight on to `create_agent`: it is
+# empty until the next milestone.
 #
 # Write the system prompt yourself. It should name `recall_note` as the thing to try before any
 # research, and `save_note` as the thing to do afterwards.
@@ -474,7 +483,8 @@ check("make-analyst", make_analyst)
 catch_up("make-analyst", globals())
 
 # %% [markdown]
-# Here is the note from its first day at work. Each `new_analyst` starts with an empty store.
+# Ana asks the analyst to research Korvane, and the cell shows the note that it saves. Each
+# `new_analyst` starts with an empty store.
 
 
 # %%
@@ -499,9 +509,10 @@ tuesday = await ask(prompted, "Research Korvane Robotics.", "tuesday")
 print(f"Research calls on Tuesday: {tuesday['cost']}")
 
 # %% [markdown]
-# No. The offline stand-in does not obey prompts: told to research, it researches. A capable real
-# model would probably have looked first, but "probably" fails now and then, in a long thread or
-# with a cheaper model, and you learn of it from the bill. A rule that must hold belongs in code.
+# No. The offline stand-in does not follow the instructions in a prompt, and starts every research
+# request with a search. A capable real model would probably have looked at its notes first. But it
+# too skips that step sometimes, for example in a long thread, and you notice only when the bill
+# arrives. If a rule must always be followed, put it in code.
 #
 # **Middleware** is code that the agent runs around its own steps. A function decorated with
 # `@wrap_tool_call` runs in place of every tool call, and is given two things:
@@ -512,7 +523,8 @@ print(f"Research calls on Tuesday: {tuesday['cost']}")
 # | `handler` | the rest of the work: `await handler(request)` runs the tool and returns its `ToolMessage` |
 #
 # Middleware need not call the handler. It can return a `ToolMessage` of its own, and the model
-# takes that for the tool's result. This one puts the server off limits. What will the turn cost?
+# treats that as the tool's result. The middleware below blocks every call to the server. What will
+# the turn cost?
 
 
 # %%
@@ -530,20 +542,22 @@ print(f"Research calls: {result['cost']}")
 show_steps(result)
 
 # %% [markdown]
-# The model asked for a search and the server never heard of it. `tool_call_id` is what ties the
-# message to the call that it answers. The function is `async def` because the agent runs under
-# `ainvoke`.
+# Nothing. The model asked for a search, but the call never reached the server. `tool_call_id` is
+# what ties the message to the call that it answers. The function is `async def` because the agent
+# runs under `ainvoke`.
 
 # %% [markdown] exercise="memory-first" minutes=8
 # ### Memory first, whatever the model does
 #
 # When the model calls `search_documents`, look for this user's note on the call's `"query"`. If
-# there is one, answer the call with `describe(note)`, as a success, and leave the server alone. Let
-# a search with no note, and every other tool call, go ahead.
+# there is one, answer the call with a `ToolMessage` that holds `describe(note)`, and do not call
+# the server. Its `status` must be `"success"`, which is the default. Let a search with no note, and
+# every other tool call, go ahead.
 #
-# Middleware sees the arguments as the model wrote them, before anything has validated them. A
-# search with no `"query"`, because the model called it `"q"`, say, should go ahead too: the tool's
-# error tells the model what to mend, where an exception in your code would end the run.
+# Middleware sees the arguments as the model wrote them, before anything has validated them. So a
+# search may have no `"query"`, for example because the model wrote `"q"`. Let that call go ahead
+# too. The tool then returns an error that tells the model what to correct. An exception in your
+# code would end the run instead.
 #
 # The check uses a model that always searches, and counts the calls at a server of its own.
 
@@ -590,8 +604,9 @@ show_steps(tuesday)
 # %% [markdown]
 # Zero. The model did exactly what it did before, and the store answered.
 #
-# The stand-in does not pick aliases out of a document, so to try milestone 2 as well, give the
-# analyst the note from that section and ask for the firm by its old name.
+# The stand-in does not copy aliases from a document into its note. So to try milestone 2 as well,
+# we put the `KORVANE` note in the store ourselves. Ana then asks for the firm by its old name, and
+# that is free too.
 
 # %%
 analyst.store.put(("users", "ana", "notes"), "korvane-robotics", KORVANE)
@@ -621,13 +636,14 @@ show_store(analyst.store)
 
 # %% [markdown]
 # Nothing does. The note has a date and a source, and it is false: that document says that no
-# regulator has approved the design. Worse, `memory_first` will now turn away the very search that
-# would have corrected it. But the thread's messages record what was really read.
+# regulator has approved the design. Worse, `memory_first` will now answer every search for Zephrun
+# Aerospace with this note, so no new research will correct it. We can refuse such a note, because
+# the thread's messages record which documents were really read.
 
 # %% [markdown] exercise="cite-sources" minutes=11
 # ### Cite only what was read
 #
-# Write middleware that vets each `save_note` call and lets every other call through.
+# Write middleware that checks each `save_note` call and lets every other call through.
 #
 # - Keep only those of the call's `sources` that `read_document` has read successfully in this
 #   thread, and go on to save the note with them.
@@ -675,9 +691,10 @@ async def cite_sources(request: ToolCallRequest, handler: Callable) -> ToolMessa
 check("cite-sources", cite_sources)
 
 # %% [markdown] role="commentary"
-# This also keeps the dates honest. A model that recalls a note in a new thread and saves it again
-# would stamp old findings with today's date; now that save is refused, because nothing was read.
-# It does not prove that a summary is true to its sources. It gives Ana somewhere real to look.
+# This also keeps the dates correct. A model that recalls a note in a new thread and saves it again
+# would stamp old findings with today's date; now that save is refused, because nothing was read. It
+# does not prove that a summary is true to its sources. It gives Ana real documents in which to
+# check it.
 
 # %%
 catch_up("cite-sources", globals())
@@ -690,14 +707,15 @@ analyst = new_analyst(memory_first, cite_sources, using=careless_model)
 show_steps(await ask(analyst, "Research Zephrun Aerospace.", "monday"))
 
 # %% [markdown]
-# The save is refused. A script carries on regardless, but a real model reads the refusal, so it is
-# worth saying there what would be accepted.
+# The save is refused. The scripted model still says "Done.", because its replies are fixed. A real
+# model reads the refusal and can try again, so say in the refusal what would be accepted.
 
 # %% [markdown] minutes=3
 # ## The proof is counted at the server
 #
-# The analyst is complete. Here is a week of requests, each in a new thread, put to two analysts
-# that differ only in `memory_first`. Before you run it, decide which requests should be free.
+# The analyst is complete. Here is a week of requests, each in a new thread. We send them to two
+# analysts: one with `memory_first`, and one without. Before you run it, decide which requests
+# should be free.
 
 # %%
 week = [
@@ -725,7 +743,7 @@ bar_chart(costs, title="What each request cost", unit="research calls")
 
 # %% [markdown]
 # Ana's repeats are free, in any letter case and with "Ltd" added. Korvale is researched although
-# Korvane's note looks so like it. Ben pays for Korvane himself, because Ana's notes are in Ana's
+# its name is so like Korvane's. Ben pays for Korvane himself, because Ana's notes are in Ana's
 # namespace.
 #
 # A search is free only if it holds a note's whole topic or alias. So Ana would pay once more for
@@ -737,15 +755,17 @@ bar_chart(costs, title="What each request cost", unit="research calls")
 # Ask about a company in your own words, press **New thread** and ask in other words. Watch the
 # count above the chat, then switch user. Try a question, such as "When was Zephrun Aerospace
 # founded?", two companies at once, and one that does not exist. The stand-in answers by quoting the
-# sentences that share most words with your question, so name the company each time. A short
-# name such as "Zephrun" is paid for once, and is then an alias in the note.
+# sentences that share most words with your question, so name the company each time. If you use a
+# short name, such as "Zephrun", the stand-in researches once and saves that name as an alias, so
+# the next request is free.
 #
 # The library also covers Brindlemoor Energy, Brindlemoor Foods, Marrowick & Daughters, Nimbrevik
 # Water, Ombrelune Textiles, Pellucine Optics, Quillowen Biosciences, Sootfinch Materials,
 # Varnhollow Freight and Zephrun Aerospace.
 #
 # `MCPAdapter` also accepts a server object, which needs no subprocess. This chat gets one of its
-# own, so that no other cell adds to its count.
+# own, so that no other cell adds to its count. The chat opens with two requests about Korvane, in
+# two threads, which together cost three calls.
 
 # %%
 from course_utils.analyst.server import build_server
@@ -795,10 +815,10 @@ show_steps(await ask(mine, f"Research {subject}.", "monday"))
 # ## An old note should be researched again
 #
 # "Never twice" is the wrong rule for facts that change. Every note has a date, so one more
-# middleware can choose: a stale note sends the search to the server, and anything else goes to
-# your `memory_first`. (The decorator made that an object, whose `awrap_tool_call` method runs your
-# function.) The new note then replaces the old one, since it has the same key. Which of these four
-# days cost anything?
+# middleware can check its age. If the note is more than 90 days old, the search goes to the server,
+# and the new note replaces the old one because it has the same key. Every other call goes to your
+# `memory_first`. (`@wrap_tool_call` turned that function into an object, so we call it through the
+# object's `awrap_tool_call` method.) Which of these four days cost anything?
 
 # %%
 from datetime import timedelta
@@ -826,15 +846,14 @@ for days in (0, 60, 120, 180):
 show_table(rows)
 
 # %% [markdown]
-# Day 120 pays, and its new note covers day 180. The old note was never deleted, so if the research
-# had failed Ana would still have it.
+# Day 0, when there is no note, and day 120, when the note is too old. The new note is still fresh
+# on day 180. The old note was never deleted, so if the research had failed Ana would still have it.
 
 # %% [markdown] minutes=6 extra=true
 # ## Notes in a file outlive the process
 #
 # An `InMemoryStore` dies with the kernel. SQLite is a database that lives in one file, and
-# `open_store` opens such a file as a store. Lesson 08 shows what it does for you. Your analyst
-# needs no change.
+# `open_store` opens such a file as a store. Lesson 08 explains both. Your analyst needs no change.
 
 # %%
 from course_utils import open_store
@@ -884,29 +903,36 @@ print(finished.stdout or finished.stderr)
 # ## A real model needs the rules that are in code
 #
 # We [gave this analyst](../docs/model-results.md) to Granite 350M, a tiny real model, for six
-# companies. It saved a note on each. The solution's prompt numbers its steps for that: with one
-# paragraph, in an earlier trial of three, it saved none. But it never called `recall_note` first.
-# Four of six later questions were answered from memory even so, as `memory_first` caught the search.
+# companies. It saved a note on each, but it never called `recall_note` before it searched. Even so,
+# four of six later questions were answered from memory, because `memory_first` answered the search.
+# The form of the prompt mattered too. The solution's prompt is a list of numbered steps. In an
+# earlier trial on three companies, with the same steps as one paragraph, the model saved no notes.
 #
 # `memory_first` has limits of its own. It answers every search that mentions a note's topic, even
-# one for something that the note leaves out. And a broad topic answers for too much: if a model
-# files Brindlemoor Energy under plain "Brindlemoor", a search for Brindlemoor Foods gets that note.
-# A production analyst matches on a company's registration number where it can, and lets the user
-# ask for fresh research.
+# one for something that the note leaves out. And a topic that is too short matches too many
+# searches: if a model files Brindlemoor Energy under plain "Brindlemoor", a search for Brindlemoor
+# Foods gets that note. A production analyst matches on a company's registration number where it
+# can, and lets the user ask for fresh research.
 #
 # To use another MCP server, change the transport, and the tool and argument names in your
-# middleware. In a script, hold the connection with `async with MCPAdapter(...) as research:` inside
-# an `async def main()`, and start that with `asyncio.run(main())`.
+# middleware. In a `.py` file, hold the connection with `async with MCPAdapter(...) as research:`
+# inside an `async def main()`, and start that with `asyncio.run(main())`.
 
 # %% [markdown] minutes=2
 # ## Key points
 #
-# - `MCPAdapter` turns a server's tools into LangChain tools. They need `await agent.ainvoke(...)`.
-# - Make keys in code, so that one topic has one key however it is typed.
-# - Similarity proposes candidates. Something exact, such as a name or an alias, decides.
-# - A prompt is a request. `wrap_tool_call` middleware can answer, change or refuse any tool call.
-# - A memory that is trusted needs a date and real sources.
-# - Measure memory where the cost is paid, not by what the agent says.
+# - `MCPAdapter` turns an MCP server's tools into LangChain tools. They are asynchronous, so run the
+#   agent with `await agent.ainvoke(...)`.
+# - Let your code make each key from the topic, so that case and punctuation do not create a second
+#   note.
+# - A search by meaning can return the note on another company with a similar name. Accept a note
+#   only if the query contains its name or one of its aliases.
+# - A model may ignore its prompt, so put a rule that must hold in middleware. With
+#   `@wrap_tool_call`, your code can answer, change or refuse any tool call.
+# - Save each note with its date and the documents that were really read, so that the user can judge
+#   it later.
+# - To prove that memory saves work, count the calls at the server. Do not rely on what the agent
+#   says that it did.
 #
 # In the library's docs: [MCP](https://docs.langchain.com/oss/python/langchain/mcp) and
 # [custom middleware](https://docs.langchain.com/oss/python/langchain/middleware/custom). The server
@@ -948,30 +974,34 @@ print(finished.stdout or finished.stderr)
 # %% [markdown] role="instructor"
 # ### Misconceptions
 #
-# - "A better threshold would fix it." Ask for a number, then hold it against the table of scores.
-# - "The stand-in ignores my prompt, so the prompt is wrong." It ignores every prompt. It plays the
-#   real model on its worst day.
-# - "The search is in the trace, so the server was called." The trace shows what the model asked
-#   for. Only the server's count shows what ran.
-# - A missing `await`. The sign is a `coroutine` object where a result should be.
-# - After a catch-up cell has supplied code, the learner's own cell has to be run again before its
-#   check. The check says so.
+# - "A better threshold would fix it." Ask the learner for a number, and compare it with the table
+#   of scores in milestone 2. Every threshold accepts the wrong firm or refuses a true alias.
+# - "The stand-in ignores my prompt, so the prompt is wrong." The stand-in ignores the instructions
+#   in every prompt. It shows what happens when a real model does not follow its instructions.
+# - "The search is in the list of steps, so the server was called." That list shows what the model
+#   asked for. Only the server's count shows what ran.
+# - Learners often forget an `await`. They then see a `coroutine` object where they expected a
+#   result.
+# - A catch-up cell may replace a learner's function with the solution's. The learner then has to
+#   run their own cell again before they run its check. The check's message tells them so.
 #
 # ### What to cut
 #
-# Any milestone can be skipped by running its catch-up cell. Skip 1 and 3 first, which practise
-# lesson 04, then 6. Keep 2 and 5, and the chart. Call time on each milestone, so that the whole
-# room reaches the middleware together.
+# Learners can skip any milestone by running its catch-up cell. Skip milestones 1 and 3 first,
+# because they practise lesson 04, and then milestone 6. Keep milestones 2 and 5, and the chart of
+# costs. Set a time limit for each milestone, so that the whole class reaches the middleware
+# together.
 #
 # ### Discussion
 #
-# **Why not cache the tool's results by their arguments?** That helps too, but it hits only on the
-# same query, and the model has to read and summarise the documents again. A note keeps the
-# conclusion and is found under other names.
+# **Why not cache the tool's results by their arguments?** That helps too, but it works only when
+# the query is exactly the same, and the model has to read and summarise the documents again. A note
+# keeps the conclusion and is found under other names.
 #
 # **Should colleagues share notes?** It saves research, if they may all see the same documents. It
 # also means that one bad note misleads everybody. Lesson 12 returns to this.
 #
-# **What should happen to "Compare Korvane Robotics with Korvale Robotics" as one search?** As
-# built, a note on either firm answers it. Options are to require one company per search, or to
-# add the notes to the server's results when the query has words left over.
+# **What should happen to "Compare Korvane Robotics with Korvale Robotics" as one search?** At
+# present, a note on either firm answers the whole search. You could require one company per search.
+# Or, when the query has more words than the note's name, you could search the server too and return
+# both results.

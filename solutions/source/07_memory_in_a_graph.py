@@ -64,8 +64,9 @@ show_store(assistant.store)
 #
 # A LangGraph **graph** has three parts. The **state** is a dictionary that the steps share. A
 # **node** is one step: a function that takes the state and returns the fields it wants to change.
-# An **edge** says which node runs next. `create_agent` has been building graphs for you all along.
-# Here is the one we will build by hand:
+# An **edge** says which node runs next, and `START` and `END` mark where a run begins and ends.
+# `create_agent` has been building graphs for you all along. We will build one by hand. `retrieve`
+# searches the store, `answer` calls the model, and `save` stores any new facts:
 #
 # ```mermaid
 # flowchart LR
@@ -108,7 +109,7 @@ def answer(state: State) -> dict:
 # %% [markdown]
 # A returned field replaces the old value, so `memories` is fresh on each turn. `messages` is the
 # exception: `MessagesState` appends to it. That is why `answer` returns only the reply. If it
-# returned the system message too, every turn would leave one more stale copy in the thread.
+# returned the system message too, every turn would leave one more out-of-date copy in the thread.
 #
 # `compile` turns the plan into something that you can `invoke`, and it is where the checkpointer
 # and the store go in. The same question is asked three times below. Who gets an answer?
@@ -144,12 +145,14 @@ print("Ana, empty store:", say(blank, "Where do I live?", thread="ana-1"))
 # %% [markdown] exercise="pinned-memories" minutes=10
 # ### A graph that never misses the allergy
 #
-# A search for "Book me a table" may not find an allergy. So some memories are pinned: their value
-# is `{"text": ..., "pinned": True}`. A user has any number of memories, and at most ten pinned.
+# A search for "Book me a table" may not find an allergy. So some memories are **pinned**, which
+# means that they go into every prompt. Their value is `{"text": ..., "pinned": True}`. A user has
+# any number of memories, and at most ten pinned.
 #
-# Return a compiled graph that uses the given store and checkpointer. It runs a node of your own
-# and then the given `answer` node. Your node sets `memories` to a list of texts from the starter's
-# namespace: all the pinned ones and the three closest to the latest message, with no text twice.
+# Return a compiled graph that uses the given store and checkpointer. It runs a node of your own and
+# then the given `answer` node. Your node sets `memories` to a list of texts from
+# `("users", <user id>, "memories")`: all the pinned ones and the three closest to the latest
+# message, with no text twice.
 
 # %% role="starter"
 from collections.abc import Callable
@@ -199,12 +202,15 @@ check("pinned-memories", make_graph)
 # %% [markdown] minutes=5
 # ## Structured output turns a message into facts
 #
-# With no tool call to say what is worth keeping, `save` has to ask. **Structured output** makes a
-# model reply in the shape of a class that you give it, so you get an object and have no prose to
-# parse. The class extends `BaseModel` from the Pydantic library: like a dataclass, but it checks
-# its fields' types. `Field` adds a description for the model. We catch only the two
-# errors that mean "the reply did not fit". A wider `except` would take a service's failure for a
-# message with no facts.
+# The third node, `save`, needs to know which facts a message states. It asks a model, in a separate
+# call. This is called **extraction**.
+#
+# **Structured output** makes a model reply in the shape of a class that you give it, so you get an
+# object and have no prose to parse. The class extends `BaseModel` from the Pydantic library: like a
+# dataclass, but it checks its fields' types. `Field` adds a description for the model.
+#
+# The code catches only the two errors that mean "the reply did not fit the class". If it caught
+# every error, a failed connection would look like a message with no facts.
 #
 # What should it find in the second message?
 
@@ -239,12 +245,13 @@ print(extract_facts(model, "I live in Oslo and I'm allergic to nuts."))
 print(extract_facts(model, "Where do I live?"))
 
 # %% [markdown]
-# Nothing. The prompt spells out the empty reply, because a model that believes it has to find a
-# fact will invent one. The field's description is not enough: a local model is held to the class's
-# shape without being shown its descriptions.
+# Nothing. The prompt shows exactly what an empty reply looks like, because a model that believes it
+# has to find a fact will invent one. It is not enough to say this in the field's description. A
+# model that runs on your own computer is forced to follow the class's shape, but is not shown the
+# descriptions.
 #
-# The offline stand-in finds facts only in plain statements. Reading between the lines takes
-# judgement, and for such steps the course uses `scripted_when_offline`. It gives you the real
+# The offline stand-in finds facts only in plain statements. To find a fact that is only implied
+# takes judgement, and for such steps the course uses `scripted_when_offline`. It gives you the real
 # model if you have selected one. Otherwise it plays back the reply that is written in the cell.
 
 # %%
@@ -254,7 +261,7 @@ reader = scripted_when_offline(Facts(facts=["The user has a cat.", "The user wor
 extract_facts(reader, "Sorry, just off another night shift, and the cat is yelling for breakfast.")
 
 # %% [markdown] minutes=4
-# ## Numbered keys overwrite the last session
+# ## Numbered keys overwrite earlier facts
 #
 # Here is `save` as tutorials often write it. It reads only the user's latest message: the
 # assistant's reply may be wrong, and should not come back tomorrow as a fact. `add_sequence` adds
@@ -322,13 +329,14 @@ def save_facts(store: BaseStore, user_id: str, facts: list[str]) -> None:
 check("lasting-fact-keys", save_facts)
 
 # %% [markdown] role="commentary"
-# The key is a hash of the text, as in lesson 05. It catches exact repeats only, and cannot
-# tell that "lives in Bergen" should replace "lives in Oslo". That is lesson 09.
+# The key is a hash of the text, as in lesson 05. It catches exact repeats only, and cannot tell
+# that "lives in Bergen" should replace "lives in Oslo". Lesson 09 solves that.
 
 # %% [markdown]
-# `save` calls whichever `save_facts` was run last, which should now be yours. Here are the same
-# two days and a question on the third. Is the allergy still there? Open **Sent to the model** to
-# see what `retrieve` put in the prompt, then switch to Ben and ask again. Try facts of your own too.
+# `save` calls whichever `save_facts` was run last, which should now be yours. Here are the same two
+# days and a question on the third. Once your keys no longer collide, the store holds all three
+# facts, and the assistant knows about the allergy. Open **Sent to the model** to see what
+# `retrieve` put in the prompt, then switch to Ben and ask again. Try facts of your own too.
 
 # %%
 from course_utils import playground
@@ -346,17 +354,18 @@ playground(
 )
 
 # %% [markdown] minutes=3
-# ## A default user is everybody
+# ## A default user id makes users share one memory
 #
-# Much published code has nodes with another signature, which still works. LangGraph fills in
-# parameters named `config` and `store`, and the user id travels beside the thread id:
+# Much published code uses an older style of node, which still works. In place of `runtime`, the
+# node has parameters named `config` and `store`, which LangGraph fills in. The caller puts the user
+# id in the config, beside the thread id:
 #
 # ```python
 # graph.invoke(inputs, {"configurable": {"thread_id": "monday", "user_id": "ana"}})
 # ```
 #
-# Nothing declares that key, so such code tends to give it a default. Our `say` passes the user in
-# `context` and knows nothing of this. What does Ben hear?
+# Nothing forces a caller to pass `user_id`, so such code often has a default for it. Our `say`
+# leaves it out: it passes the user in `context`, and not in the config. What is Ben told?
 
 # %%
 from langchain_core.runnables import RunnableConfig
@@ -382,14 +391,14 @@ print("Ben:", say(older, "Where do I live?", thread="ben-1", user="ben"))
 show_store(older.store)
 
 # %% [markdown]
-# He hears where Ana lives. The default turned a caller's mistake into a leak: everybody who arrives
-# without an id shares one memory.
+# He is told where Ana lives. The default turned a caller's mistake into a leak: everybody who
+# arrives without an id shares one memory.
 
 # %% [markdown] exercise="no-default-user" minutes=4 bug=true
 # ### Refuse to guess who is asking
 #
-# Make `user_of` return the `user_id` in `configurable`, and raise `ValueError` if it is missing,
-# `None` or empty.
+# Make `user_of` return the `user_id` in `config["configurable"]`, and raise `ValueError` if it is
+# missing, `None` or empty.
 
 
 # %% role="starter"
@@ -435,8 +444,8 @@ print(older.invoke({"messages": [HumanMessage("Where do I live?")]}, config)["me
 # | `@before_model`, `@after_model` | around each model call | shorten a long thread |
 # | `@after_agent` | once, after the final reply | save |
 #
-# We need two of them, `@dynamic_prompt` and `@after_agent`. Both use `last_said`, because by then
-# the last message may be a tool's result or the reply.
+# We need two of them, `@dynamic_prompt` and `@after_agent`. Both use `last_said` to find the user's
+# message, because when they run, the last message may be a tool's result or the model's reply.
 
 # %%
 from langchain.agents import AgentState
@@ -478,7 +487,7 @@ print("Ben:", say(assistant, "What is my job?", thread="ben-1", user="ben"))
 # alternative is to leave `save` out. The checkpointer has the messages, so a background job can
 # read them later and save the facts then.
 #
-# | Saving | The user waits for it | The next thread knows | If the connection to the model fails |
+# | Saving | The user waits for it | A new thread knows the fact | If the connection to the model fails |
 # |---|---|---|---|
 # | During the turn | yes | at once | the user's request raises an error |
 # | After it, in a job | no | once the job has run | the job tries again |
@@ -513,9 +522,10 @@ show_table(
 # %% [markdown] exercise="save-after-the-turn" minutes=12
 # ### A job that catches up
 #
-# Write that job. `learn(text)` extracts and saves the facts of one message, at the cost of a model
-# call. `learn_from_thread` calls it, in order, with the text of each of the **user's** messages in
-# the thread that has not been learned from yet. A second "Yes." is a new message.
+# Write that background job, `learn_from_thread`. You are given `learn(text)`, which extracts and
+# saves the facts of one message, at the cost of a model call. Call it once with the text of each of
+# the **user's** messages in the thread, in order. Skip the messages that an earlier run has
+# handled. If the user says "Yes." twice, those are two messages.
 #
 # - The job runs again and again while threads grow, each time in a new process. Record what is
 #   done in `graph.store`, under `("users", user_id)` but not among the memories.
@@ -608,17 +618,18 @@ show_steps(
 )
 
 # %% [markdown]
-# This time the thread itself changed: the summary took the place of its first four messages. It
-# has the user's role, so a job like `learn_from_thread` would take it for something that Ana said. The
-# allergy survived because the summary happened to mention it, and only in this thread. Neither
-# technique is long-term memory. Save the facts first, and then you can afford to shorten.
+# This time the thread itself changed: the summary took the place of its first four messages. It has
+# the user's role, so a job like `learn_from_thread` would mistake it for something that Ana said.
+# The allergy survived because the summary happened to mention it, and only in this thread. Neither
+# technique is long-term memory. Save the facts first, and then it is safe to shorten the thread.
 
 # %% [markdown] minutes=2 extra=true
 # ## Memory libraries package the same two steps
 #
-# You can now read their documentation as variations on this graph. The course uses neither, and
-# this table follows their docs: [Mem0](https://docs.mem0.ai/core-concepts/how-it-works) and
-# [LangMem](https://langchain-ai.github.io/langmem/reference).
+# [Mem0](https://docs.mem0.ai/core-concepts/how-it-works) and
+# [LangMem](https://langchain-ai.github.io/langmem/reference) are libraries that retrieve and save
+# memories for you. The course uses neither. This table, which follows their documentation, matches
+# their names to the parts of our graph.
 #
 # | Here | Mem0 | LangMem |
 # |---|---|---|
@@ -627,8 +638,8 @@ show_steps(
 # | Whose memory | `user_id`, `agent_id`, `run_id` | a namespace |
 # | Where it is kept | its own databases, hosted or yours | a LangGraph store |
 #
-# LangMem's `ReflectionExecutor` saves after the turn, once the conversation has gone quiet. With
-# either library the user id is still yours to get right.
+# LangMem's `ReflectionExecutor` saves after the turn, once no new message has come for a while.
+# With either library, you still have to pass the right user id.
 
 # %% [markdown] minutes=1
 # ## A real model makes extraction the weak step
@@ -637,8 +648,10 @@ show_steps(
 # facts](../docs/model-results.md) and recalled 17. It also extracted "facts" from 13 of 53 questions,
 # such as "I am a language model". Lesson 14 saves the user's own words instead. With any model:
 #
-# - It words one fact differently on different days, so near-duplicates get past your keys.
-# - It needs the assistant's last question too, to make sense of a bare "Yes, since May".
+# - It puts one fact in different words on different days. Each wording gets its own key, so the
+#   fact is saved more than once.
+# - A short answer such as "Yes, since May" means nothing alone. To extract its fact, the model
+#   needs the assistant's last question too.
 # - A reply that does not fit the class loses that message's facts. Log it, or ask again.
 # - The connection can fail. `add_node(save, retry_policy=RetryPolicy())` runs the node again.
 #   `RetryPolicy` is in `langgraph.types`.
@@ -648,10 +661,15 @@ show_steps(
 # %% [markdown] minutes=2
 # ## Key points
 #
-# - A node or a middleware hook runs on every turn. A tool runs when the model chooses.
-# - The checkpointer and the store go into `compile`. A node reaches the store through `runtime`.
-# - Retrieved memories go into the prompt of one call, not into the thread's messages.
-# - Never number keys by their place in a list, and never default the user id.
+# - A tool runs only when the model chooses to call it. To read and write memory on every turn, use
+#   the nodes of a graph, or middleware.
+# - Pass the checkpointer and the store to `compile`. A node then finds the store in
+#   `runtime.store`.
+# - Put retrieved memories in the system prompt of one model call. If you add them to the thread's
+#   messages, old copies are sent again on every turn.
+# - Do not make a key from a fact's position in a list, because the next turn's facts will overwrite
+#   it. Make the key from the fact's text.
+# - Raise an error when the user id is missing. With a default id, different users share one memory.
 #
 # In the library's docs: [memory in LangGraph](https://docs.langchain.com/oss/python/langgraph/add-memory)
 # and [custom middleware](https://docs.langchain.com/oss/python/langchain/middleware/custom).
@@ -688,23 +706,27 @@ show_steps(
 # %% [markdown] role="instructor"
 # ### Misconceptions
 #
-# - "A node returns the new state." It returns only the fields that change, or `None`.
-# - "`memories` in the state is the long-term memory." It is this turn's copy, checkpointed with the
-#   thread. The store is the memory.
-# - "`context` and `configurable` are the same thing." Neither is copied to the other, which is how
-#   the default user gets used. Have the class predict the namespace before that cell.
-# - Fixing the keys with `len(store.search(...))`. It stops at 10, and goes wrong after a delete.
+# - "A node returns the new state." A node returns only the fields that change, or `None` if none
+#   does.
+# - "`memories` in the state is the long-term memory." That field holds only what was retrieved for
+#   this turn, and it is saved with the thread. The long-term memory is the store.
+# - "`context` and `configurable` are the same thing." They are separate, and LangGraph copies
+#   neither to the other. That is why the older nodes find no user id and use `"anonymous"`. Ask the
+#   class to predict the namespace before you run that cell.
+# - Some learners number the keys with `len(store.search(...))`. That count stops at 10, which is
+#   the default limit. After a delete, it can also give a number that is already in use.
 #
 # ### What to cut
 #
-# Skip the `configurable` section if nobody has older code to read. Keep the middleware: it is what
-# most people will ship. The background job, an extra, makes good homework.
+# Skip the section on the default user id if nobody has older code to read. Keep the section on
+# middleware, because most people will use middleware in their own applications. The exercise on the
+# background job is an extra, and makes good homework.
 #
 # ### Discussion
 #
-# **Tools or fixed steps?** Fixed steps always run and always cost: a search and a second model
-# call per turn. Tools cost only when they are used, and let the user say "forget that". Many
-# assistants retrieve on every turn and keep tools for explicit requests.
+# **Tools or fixed steps?** Fixed steps always run, so every turn pays for a search and a second
+# model call. Tools cost something only when they are used, and they let the user say "forget that".
+# Many assistants retrieve on every turn and keep tools for explicit requests.
 #
 # **Why does `save` come after `answer`?** The reply does not need it, because the new fact is still
 # in the messages. Saving first would only delay the reply.

@@ -57,8 +57,9 @@ in_memory = InMemoryStore()
 in_memory.put(FACTS, "city", {"value": "Oslo"})
 
 # %% [markdown]
-# A deployment, a crash or a second web worker all mean a new Python process. `in_new_process`
-# starts a real one, runs some code in it and returns what it printed. What will it find?
+# A new Python process starts whenever you deploy a new version, restart after a crash or add a
+# second copy of your server. `in_new_process` starts a real one, runs some code in it and returns
+# what it printed. What will it find?
 
 # %%
 import subprocess
@@ -87,7 +88,7 @@ print("A new process:", in_new_process(LOOK_FOR_FACTS))
 #
 # SQLite is a database in one file, with no server to run. `SqliteStore` has the methods that you
 # know. `SqliteSaver` is the matching checkpointer, which opens in the same way and can share the
-# file. Many tutorials open them like this.
+# file. Many tutorials open the store as the next cell does. Does that work?
 #
 # (`new_file` gives a fresh path in a temporary folder, so that each experiment starts empty
 # however often you run it. In the next section you get a file that stays.)
@@ -114,8 +115,8 @@ with expect_error():
     SqliteStore.from_conn_string(new_file()).put(FACTS, "city", {"value": "Oslo"})
 
 # %% [markdown]
-# `from_conn_string` does not return a store. It returns a context manager, which connects when a
-# `with` block starts and disconnects when it ends. The store works inside that block and nowhere
+# No. `from_conn_string` does not return a store. It returns a context manager, which connects when
+# a `with` block starts and disconnects when it ends. The store works inside that block and nowhere
 # else. `setup()` creates its tables, and does nothing if they are there already. If you leave it
 # out, `SqliteStore` calls it on first use.
 #
@@ -201,8 +202,9 @@ if not mine:
     print("my_memory.db is empty. Choose Run > Run All Above Selected Cell, then restart again.")
 
 # %% [markdown]
-# If it says "an earlier kernel", your sentence has outlived the process that wrote it, and it will
-# be there tomorrow too. To start afresh, delete `my_memory.db` in the file browser.
+# Before a restart, or if you are only reading, the output says "this kernel". After a restart it
+# says "an earlier kernel": your sentence has outlived the process that wrote it, and it will be
+# there tomorrow too. To start afresh, delete `my_memory.db` in the file browser.
 #
 # **To carry on, click this paragraph and choose Run > Run All Above Selected Cell.** That brings back
 # the tools and imports that the rest of the lesson needs, and leaves your fact as it is.
@@ -210,8 +212,8 @@ if not mine:
 # %% [markdown] exercise="answer-from-file" minutes=5 bug=true
 # ### One turn, from a file
 #
-# `answer_once` is the heart of a command-line assistant that starts afresh for every message. Fix
-# it, so that both the facts and the threads are kept in the file at `path`.
+# `answer_once` is the main function of a command-line assistant that starts a new process for every
+# message. Fix it, so that both the facts and the threads are kept in the file at `path`.
 
 
 # %% role="starter"
@@ -247,8 +249,8 @@ check("answer-from-file", answer_once)
 
 # %% [markdown] role="commentary"
 # There were two bugs: the missing `with`, which crashed, and the missing checkpointer, which did
-# not. `invoke` has to be inside the block as well, since an agent that is carried out of it holds
-# closed connections. A web server opens the block once, at start-up, and stays in it.
+# not. `invoke` has to be inside the block as well, because the agent's connections are closed when
+# the block ends. A web server opens the block once, at start-up, and stays in it.
 
 # %% [markdown] minutes=3
 # ## `invoke(None, config)` resumes a failed run
@@ -297,7 +299,8 @@ show_table(rows)
 
 # %% [markdown]
 # Sending the request again starts the graph again, and Ana gets two tables. `None` means "no new
-# input, carry on", and picks up at the step that `get_state(config).tasks` says is unfinished.
+# input, carry on", so the run continues at the unfinished step. `get_state(config).tasks` lists the
+# unfinished steps, and gave us the table's first column.
 
 # %% [markdown] minutes=3
 # ## A killed process needs `durability="sync"`
@@ -306,8 +309,9 @@ show_table(rows)
 # killed, or runs out of memory, gets no such chance. And by default, `durability="async"`, a step's
 # checkpoint is written in the background while the next step is already running.
 #
-# Here is the same graph as a worker program that dies in the step that you name. Its disk has an
-# **artificial delay**, so that the unlucky timing happens on every run.
+# A **worker** is a process that handles requests. Here is the same graph as a worker that dies in
+# the step that you name. Its disk has an **artificial delay**, so that the unlucky timing happens
+# on every run.
 
 # %%
 WORKER = """
@@ -353,25 +357,27 @@ for durability, dies_in in [("async", "confirm"), ("sync", "confirm"), ("sync", 
 show_table(rows)
 
 # %% [markdown]
-# Only in the second. The first worker had finished `book`, but the file never heard of it. That
-# needs no slow disk, only a death early in the next step. With `"sync"` a step does not start until
-# the one before it is saved, at the price of waiting for one write per step. Pass it to every
-# `invoke` whose steps change something outside the graph. Agents take it too.
+# Only in the second. The first worker had finished `book`, but it died before that step's
+# checkpoint was written. This can happen on a fast disk too, if the process dies early in the next
+# step. With `"sync"` a step does not start until the one before it is saved, so each step waits for
+# one write. Pass `durability="sync"` to every `invoke` whose steps change something outside the
+# graph. An agent's `invoke` accepts it too.
 #
-# The third row is what no setting can cure. The table was booked, and the process died before the
-# step ended, so the step runs again from its first line. A step runs **at least once**, and not
-# exactly once. To make a repeat harmless, send an id with the booking that is the same on every
-# try, and have the restaurant ignore an id that it has seen. That is called an **idempotency key**.
+# No setting can fix the third row. The table was booked, and the process died before the step
+# ended, so the step runs again from its first line. A step runs **at least once**, and not exactly
+# once. To make a repeat harmless, send an id with the booking that is the same on every try, and
+# have the restaurant ignore an id that it has seen. That is called an **idempotency key**.
 
 # %% [markdown] exercise="run-or-resume" minutes=5
 # ### Resume if there is something to resume
 #
-# A job queue hands a failed request to a new worker, which does not know whether it is the first
-# to see it. If the thread has unfinished work, `run_or_resume` should finish that and ignore
-# `request`. Otherwise it should run `request`. Return the graph's result, and let errors through.
+# A **job queue** gives requests to workers, and sends a request again if it failed. So a worker
+# does not know whether its request is new or half done. If the thread has unfinished work,
+# `run_or_resume` should finish that and ignore `request`. Otherwise it should run `request`. Return
+# the graph's result, and let errors through.
 #
-# (A queue can also redeliver a request that finished, and this would run it again. To prevent that,
-# a real worker gives each request an id and records the ids that are done.)
+# (A queue can also send a finished request again, and this function would run it again. To prevent
+# that, a real worker gives each request an id and records the ids that are done.)
 
 
 # %% role="starter"
@@ -397,11 +403,12 @@ check("run-or-resume", run_or_resume)
 # checkpoint after it. That thread would be taken for finished, and booked again.
 
 # %% [markdown] minutes=3
-# ## Get, merge, put loses facts under parallel calls
+# ## Parallel calls that change one item lose facts
 #
-# A model can ask for several tool calls in one reply, and the agent runs them at the same time.
-# With a database, time passes between a tool's `get` and its `put`. The tool below has an
-# **artificial delay** there, so that the unlucky timing happens on every run.
+# A model can ask for several tool calls in one reply, and the agent runs them at the same time. The
+# tool below reads a list with `get`, adds one food, and writes the list back with `put`. With a
+# database, time passes between the `get` and the `put`. The tool has an **artificial delay** there,
+# so that the unlucky timing happens on every run.
 #
 # A scripted model saves three allergies in one reply. How many are stored?
 
@@ -434,8 +441,9 @@ with SqliteStore.from_conn_string(new_file()) as store:
 # %% [markdown]
 # All three calls read an empty list, each added one food, and the last `put` won. This is called a
 # **lost update**. Without the delay it happens on some turns and not on others, and almost never
-# with `InMemoryStore`, so your tests pass. A store has no transaction that spans two calls, and a
-# lock in your code does not reach a second process.
+# with `InMemoryStore`, so your tests pass. A store has no **transaction**, which would make the
+# `get` and the `put` one step that nothing can interrupt. A `threading.Lock` in your code is not
+# enough either, because it does not stop a second process.
 
 # %% [markdown] exercise="no-lost-allergy" minutes=6 bug=true
 # ### Lose no allergy
@@ -483,18 +491,19 @@ def list_allergies(runtime: ToolRuntime[Context]) -> str:
 check("no-lost-allergy", add_allergy, list_allergies)
 
 # %% [markdown] role="commentary"
-# It is lesson 04's cure again: one key per fact. The writer no longer reads, so there is no gap
-# for another call to fall into. The list is put together when somebody asks for it.
+# It is lesson 04's cure again: one key per fact. The writer no longer reads, so it cannot overwrite
+# what another call has just saved. The list is put together when somebody asks for it.
 
 # %% [markdown] minutes=3
-# ## Rows from before the index are never found
+# ## A query misses items that were saved before the index
 #
-# From here on we open stores with the course's `open_store(url)`. It yields the library's own
-# store with `setup()` done. For SQLite it also lets processes take turns at the file, and makes
-# vector search work on a Python that cannot load SQLite extensions.
+# From here on we open stores with the course's `open_store(url)`. Use it in a `with` block: it
+# gives you the library's own store, with `setup()` done. For SQLite it also lets several processes
+# share the file, and makes vector search work on a Python that cannot load SQLite extensions.
 #
-# A file outlives your code's settings too. Here the first version of an app saves a memory with no
-# index, and the second version adds semantic search. What does a query about pets find?
+# The data in a file stays the same when your code changes. Here the first version of an app saves a
+# memory with no index, and the second version adds semantic search. What does a query about pets
+# find?
 
 # %%
 from course_utils import index_config, open_store
@@ -512,9 +521,9 @@ with open_store(url, index=index) as store:
 show_hits(hits)
 
 # %% [markdown]
-# Only the job. A vector is made during `put` and at no other time, and a query passes over rows
-# that have none. The dog is still in the file. To embed it, put it again. Take care with an
-# item that is meant to expire (next section): put again without `ttl=`, it becomes permanent.
+# Only the job. A vector is made during `put` and at no other time, and a query skips items that
+# have none. The dog is still in the file. To embed it, put it again. Take care with an item that is
+# meant to expire (see the next section). If you put it again without `ttl=`, it never expires.
 
 # %%
 with open_store(url, index=index) as store:
@@ -527,8 +536,8 @@ show_hits(hits)
 # ## An expired memory stays until it is swept
 #
 # Some facts should not last, such as the hotel that Ana is in this week. `ttl` (time to live) is
-# the number of **minutes** until an item expires. To save waiting, the parking space below expired
-# a minute ago. Can it still be read?
+# the number of **minutes** until an item expires. So that we need not wait, the parking space below
+# gets `ttl=-1`: it expired a minute ago. Can it still be read?
 
 # %%
 with open_store(f"sqlite:///{new_file()}") as store:
@@ -541,10 +550,13 @@ with open_store(f"sqlite:///{new_file()}") as store:
     print("After the sweep: ", sorted(item.key for item in store.search(FACTS)))
 
 # %% [markdown]
-# It can. Expiry only marks an item, and `sweep_ttl()` deletes what is marked. In an app, create the
-# store with `ttl={"sweep_interval_minutes": 5}` and call `start_ttl_sweeper()`. On Postgres a read
-# restarts an item's clock, even after it has run out, unless that dictionary also holds
-# `"omit_expired": True`. `InMemoryStore` has no TTL and raises an error.
+# It can. An expired item stays until a **sweep** deletes it, and `sweep_ttl()` runs one sweep. To
+# sweep regularly in an app, create the store with `ttl={"sweep_interval_minutes": 5}` and call
+# `start_ttl_sweeper()`.
+#
+# On Postgres, reading an item starts its TTL again. That happens even to an expired item, unless
+# that dictionary also holds `"omit_expired": True`. `InMemoryStore` has no TTL, and raises an error
+# if you give it one.
 
 # %% [markdown] exercise="remember-for-days" minutes=4
 # ### Let the model say how long a fact holds
@@ -587,8 +599,9 @@ check("remember-for-days", remember_for)
 # docker run -d -p 127.0.0.1:5432:5432 -e POSTGRES_PASSWORD=course pgvector/pgvector:pg18
 # ```
 #
-# Then install the `postgres` extra ([how](../docs/databases.md)) and add the line below to `.env`.
-# Use a database that you can throw away, since the cells create tables in it.
+# Then install the course's optional `postgres` packages
+# ([how](../docs/databases.md#starting-a-server)) and add the line below to `.env`. Use a database
+# that you can throw away, since the cells create tables in it.
 #
 # ```
 # POSTGRES_URL=postgresql://postgres:course@127.0.0.1:5432/postgres
@@ -609,7 +622,8 @@ else:
 # %% [markdown]
 # Only the URL differs from the SQLite version. In your own project you open it as below. A **pool**
 # keeps a few connections open, lends them to the store and the checkpointer, and replaces those
-# that break. Unlike SQLite's, neither calls `setup()` for you: run it once when you deploy.
+# that break. The SQLite classes call `setup()` for you, but the Postgres classes do not: run it
+# once when you deploy.
 
 # %%
 if postgres_url := setting("POSTGRES_URL"):
@@ -630,16 +644,17 @@ else:
     print("POSTGRES_URL is not set, so this cell did nothing.")
 
 # %% [markdown]
-# `"flat"` compares the query with every vector in the namespace, which is exact and suits one
-# user's memories. The default, `"hnsw"`, is approximate. It can pick the nearest vectors of all
-# users first and apply the namespace afterwards, which may leave Ana with none.
+# `ann_index_config` chooses how Postgres searches the vectors. `"flat"` compares the query with
+# every vector in the namespace, which is exact and suits one user's memories. The default,
+# `"hnsw"`, is approximate. It can pick the nearest vectors of all users first and apply the
+# namespace afterwards, which may leave Ana with none.
 
 # %% [markdown] minutes=2 extra=true
 # ## An async store needs `await`
 #
-# An async web server must not stand still while the database works. For that, each backend has an
-# async class, and each method an async twin: `aput`, `aget`, `asearch` and `adelete`. What happens
-# if you forget, and call the plain `get`?
+# An async web server must go on with other requests while the database works. So each **backend**,
+# or kind of database behind a store, has an async class, and each method has an async version:
+# `aput`, `aget`, `asearch` and `adelete`. What happens if you forget, and call the plain `get`?
 
 # %%
 from langgraph.store.sqlite import AsyncSqliteStore
@@ -653,16 +668,16 @@ async with AsyncSqliteStore.from_conn_string(new_file()) as async_store:
         async_store.get(FACTS, "city")
 
 # %% [markdown]
-# Here you get a clear error. An agent with an async store, run with a plain `invoke`, can just hang.
-# So choose one side and stay on it: `SqliteStore`, `SqliteSaver` and `invoke`, or
+# Here you get a clear error. An agent with an async store, run with a plain `invoke`, can just
+# hang. So do not mix the two styles. Use either `SqliteStore`, `SqliteSaver` and `invoke`, or
 # `AsyncSqliteStore`, `AsyncSqliteSaver` and `await agent.ainvoke`.
 
 # %% [markdown] minutes=4 extra=true
 # ## Probe a backend before you trust it
 #
 # All stores have the same methods, and they do not all behave the same. `probe_store` runs a few
-# experiments on any store, in namespaces of its own, and removes what it wrote. Which row do you
-# expect to be marked for SQLite?
+# experiments on any store, in namespaces of its own, and removes what it wrote. Which of its
+# results for SQLite will get the verdict "careful"?
 
 # %%
 from course_utils import probe_store
@@ -672,12 +687,15 @@ with open_store(f"sqlite:///{new_file()}", index=index) as store:
 show_table(findings, title="SQLite")
 
 # %% [markdown]
-# The TTL, as you saw above. "Noted" marks a difference that is no fault: `InMemoryStore` lists the
-# oldest item first, and spells a nested filter another way. Code that leans on either changes its
-# behaviour when you change the store.
+# The TTL: as you saw above, an expired item can be read until it is swept. "Noted" marks a
+# difference that is not a fault. `InMemoryStore` lists the oldest item first, and its filter on a
+# nested field is written `{"a": {"b": 1}}`. Code that depends on either detail behaves differently
+# when you change the store.
 #
 # Postgres has a worse surprise. Asked for numbers greater than 5, it finds 9 and misses 10, because
-# the store compares them as text. [The databases page](../docs/databases.md) has all four tables.
+# the store compares them as text.
+# [The databases page](../docs/databases.md#how-the-backends-differ) has the results for all four
+# backends.
 
 # %%
 from IPython.display import display
@@ -698,8 +716,8 @@ else:
 # docker run -d -p 127.0.0.1:6379:6379 redis:8 redis-server --appendonly yes
 # ```
 #
-# Install the `redis` extra and add `REDIS_URL=redis://127.0.0.1:6379` to `.env`. Then probe it
-# before you store anything that matters.
+# Install the course's optional `redis` packages and add `REDIS_URL=redis://127.0.0.1:6379` to
+# `.env`. Then probe it before you store anything that matters.
 
 # %%
 if redis_url := setting("REDIS_URL"):
@@ -709,14 +727,15 @@ else:
     print("REDIS_URL is not set. The text above says how to start a server.")
 
 # %% [markdown]
-# The Redis that this course is tested on (8.8, with the modules of 7.4) gets two rows marked unsafe.
-# A search for `user-1` also returns the items of `user-10`, and writing for `ANN` replaces `ann`'s
-# item. `RedisStore` looks a namespace up as text to search in, not as an exact name. Opened by hand,
-# its `get` also misses any namespace with two labels, which `open_store` corrects.
+# On the Redis that this course is tested on (version 8.8, with the search and JSON modules of 7.4),
+# the probe marks two results as unsafe. A search for `user-1` also returns the items of `user-10`,
+# and writing for `ANN` replaces `ann`'s item. `RedisStore` looks a namespace up as text to search
+# in, not as an exact name. If you open it without `open_store`, its `get` also finds nothing in a
+# namespace with two labels.
 #
-# The safe shape is a single lower-case label that ends in an id of fixed width, so that no name is
-# the start of another. Here it is with the sync class and the async one. Neither has the `from_url`
-# that some tutorials show.
+# The safe namespace is a single lower-case label that ends in an id of fixed width, so that no name
+# is the start of another. Here it is with the sync class and the async one. Neither has the
+# `from_url` that some tutorials show.
 
 # %%
 if redis_url := setting("REDIS_URL"):
@@ -739,9 +758,10 @@ else:
 # %% [markdown] minutes=2 extra=true
 # ## A new embedder means a new database
 #
-# Vectors from two embedders cannot be compared, even when they have the same length. The library
-# does not notice, and returns scores that mean nothing. `open_store` embeds a stored text again and
-# compares the result. Here a file is written with one embedder and opened with another.
+# **Embedder** is short for embedding model. Vectors from two embedders cannot be compared, even
+# when they have the same length. The library does not notice, and returns scores that mean nothing.
+# `open_store` does notice: it embeds a stored text again, and compares the result with the stored
+# vector. Here a file is written with one embedder and opened with another.
 
 # %%
 import textwrap
@@ -761,7 +781,8 @@ except CourseError as error:
 # %% [markdown]
 # Moving to another embedder and moving to another backend are the same job. Read every item from
 # the old store and put it into a new one, which makes its own vectors. The old one is your backup.
-# An item does not carry its TTL, so the copies are permanent unless you pass `ttl=` again.
+# An item that you read does not tell you its TTL, so the copies are permanent unless you pass
+# `ttl=` again.
 
 # %% [markdown] exercise="copy-store" minutes=8
 # ### Copy a store of any size
@@ -790,12 +811,12 @@ def copy_store(source: BaseStore, target: BaseStore) -> int:
 check("copy-store", copy_store)
 
 # %% [markdown] role="commentary"
-# `refresh_ttl=False` keeps the read from restarting any clocks. Timestamps, like TTLs, are not
-# copied. Stop the app first, because a write reorders the pages, and compare the two databases' row
-# counts afterwards: on Postgres, items that were written in one batch have no fixed order, so paging
-# can repeat some and skip others.
+# `refresh_ttl=False` keeps the read from starting any item's TTL again. Timestamps, like TTLs, are
+# not copied. Stop the app first, because a write reorders the pages, and compare the two databases'
+# row counts afterwards: on Postgres, items that were written in one batch have no fixed order, so
+# paging can repeat some and skip others.
 #
-# Here the file from above moves to the embedder that it was refused with.
+# Here we copy the file from above into a new database, with the embedder that `open_store` refused.
 
 # %% role="commentary"
 bundled = {"embed": BundledEmbeddings(), "dims": 256, "fields": ["text"]}
@@ -810,21 +831,28 @@ show_hits(hits)
 # %% [markdown] minutes=1
 # ## A real database keeps your mistakes too
 #
-# The databases in this lesson are real, and a real model changes nothing about them, except that it
-# makes parallel calls without being asked. What changes is that a restart no longer cleans up. A
-# value's shape, a namespace and the embedder are now formats that next year's code has to read.
-# Checkpoints grow with every step until you call `saver.delete_thread(thread_id)`. Both kinds of
-# data need backups, and a way to erase one user, which lesson 12 builds.
+# The databases in this lesson are real. With a real model they work the same, and parallel tool
+# calls happen without a script. The important change is that a restart no longer removes your old
+# data. Next year's code has to work with the fields, the namespaces and the embedding model that
+# you choose today. Checkpoints grow with every step until you call
+# `saver.delete_thread(thread_id)`. Both the store and the checkpoints need backups, and a way to
+# erase one user, which lesson 12 builds.
 
 # %% [markdown] minutes=2
 # ## Key points
 #
-# - A durable store and a durable checkpointer replace the in-memory ones. Tools do not change.
-# - `from_conn_string` needs `with`, and the agent has to run inside the block.
-# - New input starts a graph again. `invoke(None, config)` resumes it.
-# - `durability="sync"` keeps a kill from undoing a finished step. The step under way can still repeat.
-# - Get, merge, put loses updates. Give each fact its own key.
-# - Vectors are made by `put`, with that day's embedder. Expired items are deleted by a sweep.
+# - To keep facts and threads after a restart, put both the store and the checkpointer in a
+#   database. Your tools do not change.
+# - Use `from_conn_string` in a `with` statement, and run the agent inside that block.
+# - After a failure, `invoke(None, config)` continues from the unfinished step. If you send the
+#   request again, the graph starts from the beginning.
+# - With `durability="sync"`, each step is saved before the next one starts. If the process is
+#   killed, only the step that was running is repeated, so make each step safe to repeat.
+# - When two calls read, change and write the same item at the same time, one change is lost. Give
+#   each fact its own key.
+# - Only `put` makes an item's vector. After you add an index, put the old items again.
+# - A TTL is given in minutes. On SQLite and Postgres, an expired item can still be read until a
+#   sweep deletes it.
 #
 # In the library's docs: [memory in production](https://docs.langchain.com/oss/python/langgraph/add-memory)
 # and [store backends](https://docs.langchain.com/oss/python/integrations/long-term-memory).
@@ -865,20 +893,23 @@ show_hits(hits)
 # %% [markdown] role="instructor"
 # ### Misconceptions
 #
-# - "Long-term memory is durable." Long-term means across threads. Ask what a restart would have done
-#   to every earlier lesson.
+# - "Long-term memory is durable." "Long-term" means only that threads share it. Ask what a restart
+#   would have done to the stores of the earlier lessons.
 # - "A durable store saves the conversation too." The store and the checkpointer are separate, even
 #   in one file. Most people fix only the `with` in the first exercise.
-# - "With a checkpointer every step runs exactly once." Show the first and third rows of the table of
-#   killed workers.
-# - "A lock fixes the lost update." In one process it does. Ask how many workers their server runs.
-# - "A TTL is in seconds, and deletes the item." It is in minutes, and on SQL it takes a sweep.
+# - "With a checkpointer every step runs exactly once." A step can run twice. Show the first and
+#   third rows of the table of killed workers, where the table is booked twice.
+# - "A lock fixes the lost update." A lock works only inside one process. Ask the learners how many
+#   processes their own server runs.
+# - "A TTL is in seconds, and deletes the item." It is in minutes. On SQLite and Postgres, the item
+#   stays until a sweep deletes it.
 #
 # ### What to cut
 #
-# TTL. Keep the restart, and have everyone choose Run > Run All Above Selected Cell together after
-# it: a `NameError` further down means that somebody did not. Do not have a room download
-# Postgres: show that section from your own machine. Every exercise runs without a server.
+# Cut the section on expiry (TTL) first. Keep the kernel restart. After it, have everyone choose
+# **Run > Run All Above Selected Cell** together. A `NameError` further down means that somebody
+# missed that step. Do not ask a whole class to download Postgres, but show that section from your
+# own machine. Every exercise runs without a server.
 #
 # ### Discussion
 #
@@ -886,7 +917,7 @@ show_hits(hits)
 # can wait for each other. A container that is replaced on every deployment has no such disk unless
 # you mount one.
 #
-# **What would you use as the booking's idempotency key?** Something that is the same on a retry and
-# differs between requests, such as an id that arrives with the request and is kept in the state. A
-# `uuid4()` made inside the step is new on every try, and the thread's id alone would block Ana's
-# next dinner.
+# **What would you use as the booking's idempotency key?** Use something that is the same on a retry
+# and differs between requests, such as an id that arrives with the request and is kept in the
+# state. A `uuid4()` made inside the step is new on every try, so it does not work. Nor does the
+# thread's id alone: Ana's next booking in that thread would be ignored as a repeat.

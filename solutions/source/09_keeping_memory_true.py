@@ -14,12 +14,14 @@
 # %% [markdown] minutes=4
 # ## A collection keeps whatever it is told
 #
-# Over half a year Ana says five things. We save each one as its own item. The key is made from the
-# day and the text, so a write that is retried does no harm.
+# Over half a year Ana says five things. We save each one as its own item of free text. Memory of
+# this kind is called a **collection**. The key is made from the day and the text, so a write that
+# is retried does no harm.
 #
-# Every memory in this lesson has one shape: its `text`, the day that it became true (`valid_from`),
-# the day that she last said it (`last_confirmed`) and, on the few that must never be left out of a
-# prompt, lesson 07's `pinned`.
+# Every memory in this lesson has the same fields: its `text`, the day that it became true
+# (`valid_from`) and the day that she last said it (`last_confirmed`). A few also have
+# `"pinned": True`. As in lesson 07, this **pin** marks a memory that must never be left out of a
+# prompt.
 #
 # In June, what does a search for her home find?
 
@@ -67,11 +69,12 @@ show_hits(untended.search(ANA, query="Where do I live?"))
 
 # %% [markdown]
 # The best match is the city that she left. Tea is there twice, and will take two places in every
-# prompt about drinks. The search did its job: it ranks by likeness, and knows nothing of truth.
+# prompt about drinks. The search did its job: it ranks texts by similarity, and cannot know which
+# are still true.
 #
 # Lesson 04 had no such trouble, because a new city went under the key `city` and replaced the old
-# one. That is a **profile**: a set of named slots. This is a **collection**: free text, an item
-# for each statement.
+# one. That is a **profile**: a set of named slots, each with one value. A collection has no slots,
+# so nothing is replaced.
 #
 # | | Profile | Collection |
 # |---|---|---|
@@ -81,13 +84,13 @@ show_hits(untended.search(ANA, query="Where do I live?"))
 # | Goes wrong by | overwriting: coffee takes tea's slot | piling up repeats and contradictions |
 #
 # Use a profile for whatever has one value at a time and is known in advance, such as a time zone.
-# The rest needs a collection, and a collection needs upkeep.
+# The rest needs a collection, and your code has to keep a collection up to date.
 
 # %% [markdown] minutes=5
 # ## No threshold tells a change from a new fact
 #
-# The obvious upkeep uses the scores. Before each write, find the nearest memory. If it scores above
-# some threshold, take it to be an older version of the same fact and replace it.
+# The obvious way to do that uses the scores. Before each write, find the nearest memory. If it
+# scores above some threshold, take it to be an older version of the same fact and replace it.
 #
 # We want three things: Oslo without Lisbon, both drinks, and tea only once. Which of these
 # thresholds gives all three?
@@ -108,9 +111,9 @@ THRESHOLDS = (0.1, 0.2, 0.5, 0.9)
 show_table([{"threshold": each, "kept": " ".join(kept_with(each))} for each in THRESHOLDS])
 
 # %% [markdown]
-# None does. A high threshold removes the second tea and leaves Ana in two cities. By the time it
-# is low enough to replace Lisbon, it already throws coffee away. The scores show why. (They are
-# those of the bundled embeddings.)
+# None does. A high threshold removes the second tea and leaves Ana in two cities. By the time it is
+# low enough to replace Lisbon, it already throws coffee away. The scores below, from the course's
+# bundled embedding model, show why.
 
 
 # %%
@@ -134,12 +137,14 @@ show_table(
 )
 
 # %% [markdown]
-# The two pairs that contradict each other are at the very top and the very bottom. A better
-# embedder moves the numbers, but it still measures how alike two sentences are. What decides the
-# matter is knowledge of the world: people have one home and like many drinks.
+# In two rows the new sentence should replace the old one. One of them has the highest score, and
+# the other has the lowest. A better embedding model gives other numbers, but it still measures only
+# how alike two sentences are. What decides the matter is knowledge of the world: people have one
+# home and like many drinks.
 #
-# A chat model has that knowledge. So search proposes a shortlist, the model decides, and your code
-# carries the decision out. This is called **reconciling** a new statement with memory.
+# A chat model has that knowledge. So a search finds a **shortlist** of the nearest memories, a
+# model that we call the **judge** decides what to do, and your code carries the decision out. This
+# is called **reconciling** a new statement with memory.
 #
 # ```mermaid
 # flowchart TD
@@ -154,10 +159,10 @@ show_table(
 # %% [markdown] exercise="shortlist-for-judge" minutes=4 bug=true
 # ### Let the model see Lisbon
 #
-# The model can only update a memory that it is shown, and this shortlist would hide Lisbon when
-# Oslo arrives. It has a second fault too. Make it return, as a dictionary from key to text, the
-# five items in `("users", <user>, "memories")` that are nearest to `text`, however low they score.
-# Nothing else that is stored about the user belongs in it.
+# The model can only update a memory that it is shown, and this function would leave Lisbon out when
+# Ana says "I moved to Oslo." It has a second fault too. Make it return, as a dictionary from key to
+# text, the five items in `("users", <user>, "memories")` that are nearest to `text`, however low
+# they score. Nothing else that is stored about the user belongs in it.
 
 
 # %% role="starter"
@@ -177,17 +182,18 @@ check("shortlist-for-judge", shortlist)
 
 # %% [markdown] role="commentary"
 # A needless candidate costs one line of the prompt, and a missing one leaves a contradiction in the
-# store for good. So be generous. Among hundreds of memories, one that scores as low as Lisbon did
-# can miss the top five as well. Raise the limit, or tag each memory with a topic and add that
-# topic's items.
+# store permanently. So it is better to show too many. Among hundreds of memories, one that scores
+# as low as Lisbon did can miss the top five as well. Raise the limit, or tag each memory with a
+# topic and add that topic's items.
 
 # %% [markdown] minutes=7
 # ## A model decides, and your code writes
 #
-# The decision is structured output, as in lesson 07. A reply that does not fit the schema counts as
-# `add`, which loses nothing but can still be wrong: "Forget that I like coffee" would be saved as a
-# memory, and the coffee kept. In a real assistant, retry such a reply or tell the user. A failure
-# of the service is no reply at all, so its error is not caught.
+# The decision is structured output, as in lesson 07. Its **schema**, the shape that the reply must
+# have, is the class `Decision`. Our code treats a reply that does not fit as `add`. That loses
+# nothing, but it can still be wrong: "Forget that I like coffee" would be saved as a memory, and
+# the coffee kept. In a real assistant, retry such a reply or tell the user. As in lesson 07, we do
+# not catch other errors, such as a failed connection.
 
 # %%
 from langchain.chat_models import BaseChatModel
@@ -238,11 +244,12 @@ def decide(
 
 # %% [markdown]
 # Now the writes. An update does not destroy the old memory, since Ana did once live in Lisbon. It
-# moves it to a `history` namespace with a `valid_to` date, the day that it stopped being true.
-# Whatever searches `memories` then finds only current facts, with no filter to forget.
+# moves it to a `history` namespace with a `valid_to` date, the day that it stopped being true. A
+# search of `memories` then finds only current facts, and needs no filter to leave out the old ones.
 #
-# The new memory takes over the old one's pin, or a change to an allergy would unpin it. A repeat
-# shows that a fact still holds, so `ignore` moves `last_confirmed` forward.
+# If the old memory was pinned, the new one is pinned too. Otherwise an allergy would lose its pin
+# when it changed. A repeat shows that a fact still holds, so `ignore` moves `last_confirmed`
+# forward.
 #
 # A model can name a key that does not exist, so the code looks before it touches anything.
 
@@ -291,8 +298,8 @@ show_store(store)
 # Four. Oslo is current and Lisbon is history. Tea and coffee both stayed, and tea is there once,
 # confirmed in March.
 #
-# The fourth action is for a user who asks you to forget. "I gave up coffee" would be an update, with
-# a past worth keeping. "Forget that I like coffee" must not move it to the history.
+# The fourth action, `delete`, is for a user who asks you to forget. "I gave up coffee" would be an
+# update, with a past worth keeping. "Forget that I like coffee" must not move it to the history.
 
 # %%
 judge = scripted_when_offline(
@@ -303,15 +310,17 @@ carry_out(store, "ana", decide(judge, store, "ana", text), text, "2031-06-15")
 show_store(store)
 
 # %% [markdown]
-# The coffee is gone, but `delete` removes only the current version. Had Ana first given coffee up,
-# "I like coffee" would still be in `history`. Lesson 12 erases everything about a user.
+# The coffee is gone, but `delete` removes only the current version. If Ana had first said "I gave
+# up coffee", that update would have moved "I like coffee" to `history`, and `delete` would leave it
+# there. Lesson 12 erases everything about a user.
 
 # %% [markdown] minutes=2
 # ## Some decisions will be wrong
 #
-# A script is always right. A model sometimes is not, and a valid `Decision` can still be a bad one.
-# Here are two that we made up. The first calls an allergy a repeat of a memory that does not
-# exist. The second calls tea new. What do they do to the store?
+# Every scripted decision so far was correct. A real model makes mistakes, and a `Decision` that
+# fits the schema can still be wrong. Here are two that we made up. The first says that a new
+# allergy repeats a memory, and gives a key that does not exist. The second says that "I like tea."
+# is new, although it is already saved. What do they do to the store?
 
 # %%
 damaged = InMemoryStore()
@@ -322,8 +331,8 @@ carry_out(damaged, "ana", Decision(action="add", key=""), "I like tea.", "2031-0
 show_store(damaged)
 
 # %% [markdown]
-# The allergy was dropped without a sound, and tea is back to two. Code cannot tell whether a
-# judgement is wise, but it could have caught both of these.
+# The allergy was not saved, and no error said so. Tea is stored twice again. Code cannot tell
+# whether a judgement is wise, but it could have caught both of these.
 
 # %% [markdown] exercise="apply-decision" minutes=8 bug=true
 # ### Trust a decision only as far as you can check it
@@ -339,10 +348,14 @@ show_store(damaged)
 # A user has up to 100 memories. The store may have no index, like `damaged`, so do not rely on
 # `query` to find a repeat.
 #
-# The two rules are enough to pass. The check also says if it sees a pin or a confirmation get lost,
-# and how you handle a harder case. Oslo was wrongly added, so both cities are current. Ana moves
-# back and says "I live in Lisbon.", and the decision is `update` with Oslo's key. Her words are a
-# repeat, yet Oslo belongs in the history.
+# The two rules are enough to pass. If you want more, the check also gives advice on three optional
+# points:
+#
+# - An update keeps the old memory's pin.
+# - A repeat moves `last_confirmed` forward.
+# - A repeat can also end another memory. Suppose that Oslo was saved with `add` by mistake, so both
+#   cities are current. Ana moves back and says "I live in Lisbon.", and the decision is `update`
+#   with Oslo's key. Her words are a repeat, but Oslo should still move to the history.
 
 
 # %% role="starter"
@@ -415,8 +428,9 @@ show_store(muddled)
 # A memory is true from its `valid_from` day up to, but not including, its `valid_to` day. On the
 # day of the move Ana therefore has exactly one city. A current memory has no end yet.
 #
-# Keep these dates in the value. An item's own `created_at` says when a row was written, which for
-# Lisbon's history item was the day that it stopped being true.
+# Keep these dates in the value. The store gives each item a `created_at` time, but that says only
+# when the item was written. Lisbon's history item was written on the day that the fact stopped
+# being true.
 #
 # In November Ana moves back, and uses the very words that she used in January. Is that a repeat?
 
@@ -439,8 +453,8 @@ show_table(sorted(timeline, key=lambda value: value["valid_from"]))
 # "Which city was I in last March?" needs the history. Return a list of the texts that were true of
 # the user on `day`, in any order. Look in their `memories` and `history`, each of up to 100 items,
 # and in none of their other namespaces. Days are written like `"2031-03-01"`, so they compare
-# correctly as strings. Compare them in Python: in a `filter`, `InMemoryStore` takes only numbers for
-# `$lte` and its kin.
+# correctly as strings. Compare them in Python, and not in a `filter`: on `InMemoryStore`, `$lt`,
+# `$lte`, `$gt` and `$gte` work only with numbers.
 
 
 # %% role="starter"
@@ -460,7 +474,7 @@ def true_on(store: BaseStore, user: str, day: str) -> list[str]:
 check("true-on-day", true_on)
 
 # %% [markdown] role="commentary"
-# Only a past memory has an end to test. Here are the eve of the first move, the day itself and
+# Only a past memory has an end to test. Here are the day before the first move, the day itself and
 # the day of her return.
 
 # %% role="commentary"
@@ -471,9 +485,9 @@ for day in ("2031-05-31", "2031-06-01", "2031-11-01"):
 # ## Old memories fade, and some must not
 #
 # Most facts are never contradicted. Nobody announces that they are no longer looking for a sofa.
-# **Decay** handles these: a memory's strength halves for every so many days since the user last
-# said it, a period called the half-life. Ranking by strength deletes nothing, unlike the TTL of
-# lesson 08.
+# **Decay** handles these: each memory gets a **strength**, which is 1 on the day that the user says
+# it and then falls. It halves in a fixed time, called the **half-life**, which here is 90 days.
+# Ranking by strength deletes nothing, unlike the TTL of lesson 08.
 #
 # This is what `last_confirmed` is for. Below is another year of Ana's, in which her allergy changes
 # in February and she mentions tea again in October. If a prompt in December has room for the three
@@ -505,15 +519,17 @@ AGEING = a_year_of_memories()
 show_table([{"strength": strength(each, "2031-12-31")} | each for each in AGEING])
 
 # %% [markdown]
-# The allergy, in favour of a sofa that she has probably bought. Tea is older than both, and strong
-# because she repeated it. Age is a fair guess at what is stale and no guide to what matters. Hence
-# the pin, which came through February's update and which `strength` ignores.
+# The allergy is left out, while the sofa, which she has probably bought by now, gets in. Tea is
+# older than both, but it is strong because she repeated it. Age helps to guess what is out of date,
+# but it does not tell you what is important. That is why the allergy is pinned. It kept its pin
+# through February's update. `strength` ignores pins, so the code that chooses the memories has to
+# look at them.
 
 # %% [markdown] exercise="fit-memory-budget" minutes=6
 # ### Fit the memories to a budget
 #
-# A **budget** caps how much of a prompt memory may take. Return a list of texts, in any order, whose
-# lengths add up to at most `budget` characters.
+# A **budget** is a limit on the space that memories may take in a prompt. Return a list of the
+# memories' texts, in any order, whose lengths add up to at most `budget` characters.
 #
 # - Consider the pinned memories first and then the others, each group from strongest to weakest.
 #   Most memories have no `pinned` field.
@@ -542,8 +558,8 @@ def within_budget(memories: list[dict], today: str, budget: int) -> list[str]:
 check("fit-memory-budget", within_budget)
 
 # %% [markdown] role="commentary"
-# Tuples compare from the left, so a pin outranks any strength. To favour what bears on the current
-# question, multiply strength by the search score. With 80 characters, the sofa is what goes:
+# Tuples compare from the left, so a pin outranks any strength. To favour what is relevant to the
+# current question, multiply strength by the search score. With 80 characters, the sofa is left out:
 
 # %% role="commentary"
 within_budget(AGEING, "2031-12-31", budget=80)
@@ -551,27 +567,33 @@ within_budget(AGEING, "2031-12-31", budget=80)
 # %% [markdown] minutes=2
 # ## A real judge costs a call, and can be wrong
 #
-# Granite 350M, a tiny real model, got [10 of 24 decisions](../docs/model-results.md) right with this
-# prompt. It chose `update` for most things, so "I speak Italian" replaced Polish, and twice it
-# deleted the wrong memory. Measure a judge before you let it delete anything.
+# Granite 350M, a tiny real model, got [10 of 24 decisions](../docs/model-results.md) right with
+# this prompt. It chose `update` for most things, so "I speak Italian" replaced a memory about
+# speaking Polish, and twice it deleted the wrong memory. Measure a judge before you let it delete
+# anything.
 #
-# Reconcile after the reply has gone out, as lesson 07 describes, and take one user's statements
-# one at a time: two that are judged at once cannot see each other. Log every decision with the
-# shortlist that led to it. The wrong ones become test cases for the prompt.
+# Reconcile after the reply has been sent, as lesson 07 describes. Take one user's statements one at
+# a time: if two are judged at once, neither decision takes the other statement into account. Log
+# every decision with the shortlist that led to it. The wrong ones become test cases for the prompt.
 #
-# Two things are simplified here. One statement can outdate several memories, which takes a list
-# of decisions. "I moved last year" is true from before the day that it was said, so have the model
-# extract that date.
+# Two things are simplified here. First, one statement can make several memories out of date, and
+# then the judge has to return a list of decisions. Second, "I moved last year" became true before
+# the day that it was said, so have the model extract that date.
 
 # %% [markdown] minutes=1
 # ## Key points
 #
-# - A profile stays current by overwriting. A collection has to be reconciled.
-# - Similarity finds candidates. It cannot tell a repeat, a change and a new fact apart.
-# - The model chooses the action. Your code checks it, and adds when in doubt.
-# - An update moves the old fact to a dated history and passes on its pin. A delete removes only the
-#   current version.
-# - Decay and a budget choose what reaches the prompt. Pin what must not fade.
+# - In a profile, a new value replaces the old one. A collection keeps both, so you have to
+#   reconcile each new statement: compare it with the saved memories, and decide what changes.
+# - A search finds the memories that are like a new statement. Its scores cannot tell you whether
+#   the statement is a repeat, a change or a new fact.
+# - A model chooses to add, update, delete or ignore, and your code checks that choice. If an
+#   `update` or `ignore` names no real memory, save the statement, so that it is not lost.
+# - An update moves the old memory to the history, with the dates when it was true. If it was
+#   pinned, the new memory is pinned too. A delete removes only the current version, and leaves the
+#   history as it is.
+# - When not all memories fit in the prompt, prefer those that the user said most recently. Pin the
+#   ones that must come first however old they are, such as an allergy.
 #
 # In the library's docs: [the memory overview](https://docs.langchain.com/oss/python/concepts/memory),
 # which compares profiles and collections.
@@ -609,26 +631,30 @@ within_budget(AGEING, "2031-12-31", budget=80)
 # %% [markdown] role="instructor"
 # ### Misconceptions
 #
-# - "We only need the right threshold." Let people edit `THRESHOLDS` for two minutes, then show the
-#   pairs. The move scores below the two drinks, so any line that catches one catches the other.
-# - "The script proves that reconciling works." It proves the code around the decision. The quality
-#   of the judgement is the model's, and has to be measured with that model.
+# - "We only need the right threshold." Let people edit `THRESHOLDS` for two minutes, and then show
+#   the table of pairs. Lisbon and Oslo score lower than tea and coffee. So any threshold that lets
+#   Oslo replace Lisbon also lets one drink replace the other.
+# - "The script proves that reconciling works." The scripted decisions prove only that the code
+#   carries them out correctly. How good the decisions are depends on the model, and has to be
+#   measured with that model.
 # - "Structured output is validated, so it is right." The schema checks that `key` is a string. It
 #   does not know which keys exist.
-# - "A repeat means that there is nothing to do." It confirms a memory, and it can outdate another,
-#   as the move back to Lisbon does.
-# - "Decay deletes." Here it only ranks.
+# - "A repeat means that there is nothing to do." A repeat moves a memory's `last_confirmed`
+#   forward. It can also make another memory out of date, as the move back to Lisbon does.
+# - "Decay deletes old memories." In this lesson it only changes their order. They all stay in the
+#   store.
 #
 # ### What to cut
 #
-# The exercise on what was true on a day, then decay and the budget. Keep the thresholds and the bad
-# decisions.
+# Cut the exercise "What was true on that day?" first, and then the section on decay with its
+# exercise on the budget. Keep the sections on thresholds and on wrong decisions.
 #
 # ### Discussion
 #
 # **Why not save everything with its date, and let the model sort it out when it answers?** Writes
 # are then cheap and nothing is lost. But it works only if the search returns the newer statement
-# along with the older, and the first cell shows how far apart they can score.
+# along with the older, and the lesson's first search shows how different their scores can be.
 #
-# **Who sets `pinned`?** A rule for a few categories, such as health and access needs, or the user.
-# If the model may pin freely, pins fill the budget and you are back where you began.
+# **Who sets `pinned`?** Either the user does, or a rule in your code pins a few categories, such as
+# health and accessibility needs. If the model may pin anything, pinned memories fill the budget,
+# and a pin no longer protects the important ones.
