@@ -209,6 +209,11 @@ def _try_stream(function: Any, reply: str, *, streams: bool) -> None:
             "gets through, but no piece of one. A piece is an `AIMessageChunk`, and its `.type` is "
             '"AIMessageChunk", not "ai". Which test lets both through?'
         )
+    if not read:
+        raise Wrong(
+            f'{tried} Expected the user to read {shown(expected)}, got "". This model sends no '
+            "`AIMessageChunk`, only a whole `AIMessage`. Does your test let that through?"
+        )
     if read != expected:
         leaks = {"the tool's result": BALANCE, "the summary": SUMMARY}
         leaked = " and ".join(name for name, text in leaks.items() if text in read)

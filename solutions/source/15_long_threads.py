@@ -4,17 +4,17 @@
 #     title: Long threads
 #     summary: Keep a thread of any length within one budget, and its checkpoints small.
 #     objectives:
-#       - fit instructions, memories and history into one budget, in an order that caches
+#       - fit instructions, memories and history into one budget, in an order that suits a prompt cache
 #       - keep a summary off the user's screen and out of their memories
-#       - explain why checkpoints grow with the square of a thread, and stop it
+#       - explain why a thread's checkpoints grow much faster than its text, and stop it
 #     prerequisites: ["07", "12"]
 # ---
 
 # %% [markdown] minutes=7
 # ## Trimming can drop the message being answered
 #
-# Part III builds a support assistant, and lesson 17 ships it: "the service" below is that program.
-# Its customers do not start a new thread for each subject. Ana has been writing about her router all
+# Lessons 15 to 17 build one program, a support assistant, which we call "the service". Its
+# customers do not start a new thread for each subject. Ana has been writing about her router all
 # afternoon.
 #
 # A prompt has four parts: the instructions, the **notes** (the memories that were found for this
@@ -55,13 +55,14 @@ print("Twenty turns take", tokens(afternoon(20)), "tokens.")
 
 # %% [markdown]
 # The place to enforce a budget is `@wrap_model_call`, which runs around every call to the model. It
-# is given the `request`, and a `handler` that sends a request on to the model and returns the reply.
-# `request.override(messages=...)` makes a copy with other messages, for this call alone: the thread
-# keeps every message. Ours cuts the thread at the user's latest message, and lets a function, `fit`,
-# choose what is sent.
+# is given the `request`, and a `handler` that sends a request on to the model and returns the
+# reply. `request.override(messages=...)` makes a copy with other messages, for this call alone: the
+# thread keeps every message. Our middleware, `budgeted`, splits the thread into the history and the
+# turn. Then a function, `fit`, chooses what is sent.
 #
 # This lesson is about what a model is sent, not what it answers. So the assistant's replies are
-# scripted, even if you have selected a real model, and we read the script's `requests`.
+# scripted, even if you have selected a real model. `sent` runs the agent once, and returns the
+# prompt that the scripted model received.
 
 # %%
 from collections.abc import Callable
@@ -88,10 +89,10 @@ def sent(thread: list[AnyMessage], *middleware: AgentMiddleware) -> list[AnyMess
 
 
 # %% [markdown]
-# The obvious `fit` lines everything up and calls `trim_messages`, which keeps as many of the last
-# messages as fit in `max_tokens`. With `start_on="human"` it then drops any that come before the
-# first from the user, so that no reply is left without its question. After twenty turns Ana asks a
-# question, or pastes her router's log. What reaches the model in each case?
+# The obvious `fit` puts everything in one list and calls `trim_messages`, which keeps as many of
+# the last messages as fit in `max_tokens`. With `start_on="human"` it then drops more, until the
+# list starts with a message from the user, so that no reply is left without its question. After
+# twenty turns Ana asks a question, or pastes her router's log. What reaches the model in each case?
 
 
 # %%
@@ -143,8 +144,8 @@ what_arrives(trim_it_all)
 # `noted(notes)`, then `turn`.
 #
 # - The notes and the whole turn always go in, even if they alone break the budget.
-# - The history is the longest end of `earlier` that starts with a user's message and keeps the
-#   prompt within `PROMPT_TOKENS`. It may be empty.
+# - The history is as many of the last messages of `earlier` as keep the prompt within
+#   `PROMPT_TOKENS`. It must start with a user's message, or be empty.
 # - The agent adds `SystemMessage(INSTRUCTIONS)` to the prompt. Count it, but do not return it.
 #
 # `tokens` takes a list of messages.
@@ -183,17 +184,19 @@ check("keep-the-turn", within_budget)
 what_arrives(within_budget)
 
 # %% [markdown]
-# No: with no history left to drop, both logs break it. Whatever always goes in needs a limit of its
-# own. The service refuses a message of more than 4,000 characters and says so, and takes at most
-# 4,400 characters of notes. Together that is about 2,100 of its 3,000 tokens.
+# No. Even with a correct function, both logs break the budget, because there is no history left to
+# drop. So each part that always goes in needs a limit of its own. The service refuses a message of
+# more than 4,000 characters and says so, and takes at most 4,400 characters of notes. Together that
+# is about 2,100 of its 3,000 tokens.
 
 # %% [markdown] minutes=5
 # ## A prompt caches only as far as it stays the same
 #
-# Lesson 07 put the notes in the system prompt. Here they have another role and another place. They go
-# in as the user's message because a memory can hold planted text, as lesson 12 showed, and in the
-# system prompt that text would have the authority of your instructions. A model may still obey it, so
-# this does not replace the write gate.
+# Lesson 07 put the notes in the system prompt. Here they have another role and another place. They
+# go in as the user's message because a memory can hold text that an attacker wrote, as lesson 12
+# showed, and in the system prompt that text would have the authority of your instructions. A model
+# may still obey it, so this does not replace that lesson's write gate, which checks text before it
+# is saved.
 #
 # They come after the history for the sake of speed and cost. A model's server can keep the work that
 # it did on one prompt, and reuse it for the next as far as the two are identical from the start. That
@@ -250,22 +253,24 @@ for name, layout in LAYOUTS.items():
 show_table(rows, title="Characters in a prompt, on average over turns 21 to 40")
 
 # %% [markdown]
-# The first two send the same words. With the notes in front, little but the instructions is shared.
-# With the notes behind, nearly everything is. So put what varies last, and keep the time of day out
-# of the instructions.
+# The first and the third share the least. The first two layouts send the same words. With the notes
+# in front, only 7% is shared, which is little more than the instructions. With the notes behind,
+# 94% is. So put the parts that change last, and keep the time of day out of the instructions.
 #
-# The third row is the catch. Once a window is full, every turn drops the oldest messages, so the
-# start moves even though the notes are last. `within_budget` is such a window: it caches well until
-# the thread outgrows the budget, and badly from then on. A window that drops five turns at once
-# stands still for the next four. Its price is that it often sends less history than would fit.
+# The third row shows that this is not enough. Once a window is full, every turn drops the oldest
+# messages, so the start moves even though the notes are last. `within_budget` is such a window: it
+# caches well until the thread outgrows the budget, and badly from then on. A window that drops five
+# turns at once keeps the same start for the next four turns. Its price is that it often sends less
+# history than would fit.
 
 # %% [markdown] minutes=4
 # ## A summary is streamed to the user
 #
-# What a window drops, the model no longer knows. `SummarizationMiddleware` keeps the gist instead:
-# when a thread reaches `trigger`, a model writes a summary, which replaces all but the last `keep`
-# messages. Our limits are tiny, so that one tool call sets it off. A real model writes the summary if
-# you have selected one. The text below describes the offline script.
+# What a window drops, the model no longer knows. `SummarizationMiddleware` keeps the main points
+# instead: when a thread reaches the size `trigger`, a model writes a summary, which replaces all
+# but the last `keep` messages. Our limits are tiny, so that one tool call is enough to cause a
+# summary. A real model writes the summary if you have selected one. The text below describes the
+# offline script.
 
 # %%
 from langchain.agents.middleware import SummarizationMiddleware
@@ -313,9 +318,10 @@ show_table(
 )
 
 # %% [markdown]
-# Her fraud score, then a summary of herself, and only then the reply. The library tags the
-# summariser's call `nostream`, which hides its words while they are being written. But this mode
-# also yields each new message that a step adds to the thread, and the finished summary is one.
+# She reads the tool's result, with her fraud score, then a summary about herself, and only then the
+# reply. The library gives the summariser's model call the tag `nostream`, which keeps that call's
+# pieces out of the stream. But this mode also yields each new message that a step adds to the
+# thread, and the finished summary is such a message.
 
 # %% [markdown] exercise="stream-only-the-reply" minutes=4 bug=true
 # ### Show Ana only the reply
@@ -349,7 +355,7 @@ def reply_pieces(agent: Pregel, text: str, config: dict) -> Iterator[str]:
 check("stream-only-the-reply", reply_pieces)
 
 # %% [markdown] role="commentary"
-# Name what may pass: a list of what to hide is out of date as soon as you add a tool or a
+# Test for what may be shown. A list of what to hide is out of date as soon as you add a tool or a
 # middleware. `AIMessageChunk` is a subclass of `AIMessage`, so one test covers both, whereas their
 # `.type` differs. Testing for the node `"model"` works too. Neither hides a second model that you
 # call inside `@wrap_model_call`, so tag that call `nostream`, as lesson 14 did.
@@ -420,10 +426,10 @@ print("The thread starts with:", type(first).__name__, first.additional_kwargs)
 
 # %% [markdown]
 # No. The summary replaced her message in the middle of the turn, before the hook ran. And a summary
-# is a `HumanMessage`, so the hook saved that instead. We scripted this one to make two mistakes that
-# a summariser can make: it leaves out the address, and adds a refund that Ana never asked for. Every
-# later thread would be shown the refund as her own words. Only the mark in `additional_kwargs` tells
-# the two kinds of message apart.
+# is a `HumanMessage`, so the hook saved that instead. We scripted this summary to make two mistakes
+# that a summariser can make: it leaves out the address, and adds a refund that Ana never asked for.
+# Every later thread would be shown the refund as her own words. Only the key `lc_source` in
+# `additional_kwargs`, the message's dictionary of extra data, shows that it is a summary.
 
 # %% [markdown] exercise="save-before-summary" minutes=8 bug=true
 # ### Save first, and only what the user said
@@ -432,7 +438,7 @@ print("The thread starts with:", type(first).__name__, first.additional_kwargs)
 # `save` function that it is given. Mend it.
 #
 # - Each message from the user goes to `save` during its own turn, before a summary can replace it.
-#   One call of the agent may bring several. Saving one again does no harm.
+#   One call of the agent may bring several messages. Saving one again does no harm.
 # - Nothing else goes to `save`, even after a turn in which the model failed and left no reply.
 # - A user may type anything, even the words that open a summary, and the chat page may put metadata
 #   of its own in a message's `additional_kwargs`.
@@ -472,8 +478,9 @@ check("save-before-summary", with_saving)
 # %% [markdown] role="commentary"
 # There were two faults, and each needs its own cure. Moving the hook saves the address, but on the
 # next turn the summary is still in the thread, waiting to be saved. Skipping the summary keeps the
-# refund out, but cannot bring the address back. And only the mark finds the summary: when a turn fails,
-# there may be no reply between it and the user's next message.
+# refund out, but cannot bring the address back. And only `lc_source` identifies the summary. Its
+# position does not: when a turn fails, there may be no reply between it and the user's next
+# message.
 #
 # Going over the whole thread each time has a cost: if Ana deletes a memory, the next turn saves it
 # again. Lesson 16 deals with forgetting. Here is her complaint once more:
@@ -482,16 +489,17 @@ check("save-before-summary", with_saving)
 thread = complain(parcel_desk(*with_saving(summarising(), save)))
 
 # %% [markdown] minutes=7
-# ## Checkpoints grow with the square of a thread
+# ## Checkpoints grow with the square of a thread's length
 #
 # A budget limits what the model is sent, and does nothing for the disk. Each checkpoint holds the
-# whole list of messages, and the old checkpoints stay. So 40 turns store 1 + 2 + … + 40 = 820 turns'
-# worth of text.
+# whole list of messages, and the old checkpoints stay. So 40 turns store 1 + 2 + … + 40 = 820
+# turns' worth of text. That sum grows with the square of the number of turns: twice the turns take
+# four times the room.
 #
 # Yet a step of the agent does not return the whole list. It returns only its new messages, and that
-# is called a **write**. A **reducer** is the function that folds writes into the value so far. For
-# messages it is `add_messages`, which merges by id: a message with a new id goes on the end, and one
-# with a known id replaces the message that has it. How many messages will this leave?
+# is called a **write**. A **reducer** is the function that combines a write with the current value.
+# For messages it is `add_messages`, which merges by id: a message with a new id goes on the end,
+# and one with a known id replaces the message that has it. How many messages will this leave?
 
 # %%
 from langgraph.graph import add_messages
@@ -504,12 +512,14 @@ write = [AIMessage("Please restart it.", id="2"), HumanMessage("Done.", id="3")]
 # Three, since the second was replaced. So the writes and the reducer are enough to rebuild a thread,
 # and the cure is to store only the writes.
 #
-# What is stored for a field of the state is up to its **channel**. The default one stores the whole
-# value. A `DeltaChannel` stores the writes, or deltas, and replays them through your reducer when the
-# thread is loaded. Ours, `appended`, joins them into one list for `add_messages`.
+# Each field of the state has a **channel**, which decides what a checkpoint stores for it. The
+# default channel stores the whole value. A `DeltaChannel` stores the writes, or deltas, and replays
+# them through your reducer when the thread is loaded. Our reducer, `appended`, joins the writes
+# into one list for `add_messages`.
 #
-# A long thread has many writes to replay. So every `snapshot_frequency` updates the channel also
-# stores a **snapshot** of the whole value, and loading starts from the latest one.
+# A long thread has many writes to replay. So the channel sometimes stores a **snapshot**, a copy of
+# the whole value, and loading starts from the latest one. `snapshot_frequency` is the number of
+# updates between two snapshots.
 
 # %%
 from collections.abc import Sequence
@@ -536,8 +546,8 @@ class OftenSnapped(AgentState):
 # same list either way.
 #
 # Each turn below adds 600 characters to a thread in SQLite, so 40 turns are 24 kB of text.
-# `durability="exit"` writes one checkpoint a turn, where the default would write three here. When the
-# thread doubles in length, what happens to each size?
+# `durability="exit"` writes one checkpoint, at the end of the turn, where the default would write
+# three here. When the thread doubles in length, what happens to each size?
 
 # %%
 from langgraph.checkpoint.sqlite import SqliteSaver
@@ -565,33 +575,36 @@ bar_chart(
 )
 
 # %% [markdown]
-# With whole lists, twice the turns take nearly four times the room, and 24 kB of text ends as almost
-# 900 kB. With deltas they take twice the room. Snapshots are whole lists again, so frequent ones bring
-# the square back. Rare ones make each load replay more writes. The default is a snapshot every 100
-# updates, which is 50 turns without tools. `Thread`, which the service uses, puts them off for longer.
+# With whole lists, twice the turns take nearly four times the room, and 24 kB of text ends as
+# almost 900 kB. With deltas, twice the turns take twice the room, and the thread ends at about 70
+# kB. Each snapshot is a whole list, so with frequent snapshots the size grows with the square
+# again. With rare ones, each load has more writes to replay. The default is a snapshot every 100
+# updates, which is 50 turns without tools. `Thread`, which the service uses, takes one every 5,000.
 #
-# `DeltaChannel` is in **beta**: its API and what it stores may change, so pin your versions and try
-# an upgrade on a copy of real threads.
+# `DeltaChannel` is in **beta**: its API and what it stores may change, so install exact versions
+# and try an upgrade on a copy of real threads.
 #
-# The other cure is to delete old checkpoints. The Postgres checkpointer's `prune([thread_id])` keeps
-# only the latest, and SQLite's does not implement it. The two cures do not mix: a thread of deltas
-# *is* its old checkpoints, so Postgres refuses to prune one, and a clean-up job of your own that
-# deletes them loses messages without an error.
+# The other cure is to delete old checkpoints. The Postgres checkpointer's `prune([thread_id])`
+# keeps only the latest, and SQLite's does not implement it. Do not use both cures together. With
+# deltas, the old checkpoints hold the only copy of the old messages. So Postgres refuses to prune
+# such a thread, and if your own code deletes them, messages are lost without an error.
 
 # %% [markdown] exercise="move-a-thread" minutes=10
 # ### Shrink a thread that has already grown
 #
-# Switching to `Thread` leaves the checkpoints that are already there. Write `move_thread`, which
-# works with any checkpointer and either kind of channel. Afterwards the thread `new_id` has the
-# messages that `old_id` has now, with their ids, and no checkpoint of `old_id` is left. The two thread
-# ids always differ.
+# Switching to `Thread` does not shrink the checkpoints that are already there. To remove them, move
+# the messages to a new thread. Write `move_thread`, which must work with any checkpointer and
+# either kind of channel. Afterwards the thread `new_id` has the messages that `old_id` has now,
+# with their ids, and no checkpoint of `old_id` is left. The two thread ids always differ.
 #
 # - Do not run the model. `agent.update_state(config, values, as_node="model")` writes to a thread
-#   as if the model had returned `values`. Without `as_node` they count as input: the state's `next`
-#   is `("model",)`, so the thread looks unfinished, and resuming it would run the model.
+#   as if the model had returned `values`. Without `as_node`, the values count as new input: the
+#   state's `next` is `("model",)`, so the thread looks unfinished, and resuming it would run the
+#   model.
 # - The database may fail at any step. Let the error through, and lose no message.
-# - The job is then run again with the same ids. That must finish the move, or change nothing if it
-#   was finished already. Even a write of no messages adds a checkpoint.
+# - `move_thread` may be called again with the same ids. That call must finish the move, or change
+#   nothing if the move was finished already. Note that `update_state` adds a checkpoint even if you
+#   give it no messages.
 #
 # You have met `agent.get_state` and `agent.checkpointer.delete_thread`. For a thread that does not
 # exist, the state's `values` is an empty dictionary. Nobody chats during a move.
@@ -640,7 +653,7 @@ with SqliteSaver.from_conn_string(":memory:") as saver:
 # drops whole turns to make room for them. `ContextEditingMiddleware` makes room another way: past
 # `trigger` tokens, it swaps all but the last `keep` results for a placeholder.
 #
-# Ana has asked after four parcels. The first middleware in a list sees the request first. In which
+# Ana has asked about four parcels. The first middleware in a list sees the request first. In which
 # of these orders does the model still see all four of her questions? (`trim_it_all` will do for a
 # window here, since her message is short.)
 
@@ -672,8 +685,8 @@ show_table(rows)
 
 # %% [markdown]
 # Only when clearing comes first. Afterwards is too late, since the window has already dropped the
-# turns. Each call still has a result, so the conversation is still well formed, and the model can call
-# the tool again if it needs the details.
+# turns. Each tool call still has a result, the placeholder, so the conversation is still well
+# formed, and the model can call the tool again if it needs the details.
 #
 # We set `keep=0` to fit our small budget. In a real agent keep at least as many results as one turn
 # needs, or the model never sees what it has just asked for. Like the window, clearing changes only
@@ -684,9 +697,10 @@ show_table(rows)
 # ## Past conversations need an index of their own
 #
 # "What happened with my last ticket about the router?" asks for no fact about Ana, and half of the
-# answer is in the assistant's words, which never become memories. The checkpointer has it, but cannot
-# search by meaning. So after each turn, also put the exchange in the store, in a namespace of its own.
-# Here are three old threads and today's. Will the best hit say what happened?
+# answer is in the assistant's words, which never become memories. The checkpointer has it, but
+# cannot search by meaning. So after each turn, also put the **exchange**, the user's message with
+# its reply, in the store, in a namespace of its own. Here are three old threads and today's. Will
+# the best hit say what happened?
 
 # %%
 from langgraph.store.base import BaseStore
@@ -712,20 +726,20 @@ hits = archive.search(("users", "ana", "exchanges"), query=QUESTION)
 show_table({"score": hit.score} | hit.value for hit in hits)
 
 # %% [markdown]
-# No, twice over. The best hit is from March, because "last" is a matter of dates and a score knows
-# none. And the outcome, "A new one is on its way", scores low, because it never names the router. A
-# search can find the conversation. Your code has to choose the latest, and fetch the rest of it.
-# (The scores are those of the bundled embeddings.)
+# No, for two reasons. The best hit is from March, not May, because "last" depends on dates and a
+# similarity score ignores them. And the outcome, "A new one is on its way", scores low, because it
+# never names the router. A search can find the conversation. Your code has to choose the latest,
+# and fetch the rest of it. (The scores are those of the bundled embeddings.)
 
 # %% [markdown] exercise="last-conversation" minutes=10
 # ### What happened last time?
 #
-# An exchange is related to `query` if it scores at least `threshold`. Find the user's latest related
-# exchange that is not in the thread `current`. Return the texts of all the exchanges in that one's
-# thread, oldest first, or an empty list if there is none.
+# An exchange is related to `query` if it scores at least `threshold`. Find the user's latest
+# related exchange that is not in the thread `current`. Return the texts of all the exchanges in the
+# same thread as that exchange, oldest first, or an empty list if there is none.
 #
-# They are in `("users", <user>, "exchanges")`, in the shape above. A user has up to 200, in no
-# particular order, and the times compare correctly as strings.
+# The exchanges are in `("users", <user>, "exchanges")`, in the shape above. A user has up to 200,
+# in no particular order, and the times compare correctly as strings.
 
 
 # %% role="starter"
@@ -762,26 +776,32 @@ last_conversation(archive, "ana", QUESTION, current="today", threshold=0.25)
 #
 # | From this lesson | In the service |
 # |---|---|
-# | `within_budget`, with the notes after the history | Yes, with a window that slides. A question about the customer goes to lesson 14's checked answer instead. |
+# | `within_budget`, with the notes after the history | Yes, with a window that slides. A question about the customer is answered as in lesson 14 instead, with a draft that is checked against a memory. |
 # | `appended`, `Thread` and `durability="exit"` | Yes. |
 # | Streaming only the assistant's words | Yes. |
 # | A summary | No. Facts are saved in the user's own words after every turn, so old turns can simply leave the prompt. |
 # | Clearing tool results, searching past conversations | No. It has no tools, and searches only memories. |
 #
-# So it cannot say what it advised fifty turns ago. If your users need that, add a search or a summary.
+# So the service cannot say what it advised fifty turns ago. If your users need that, add a search
+# or a summary.
 #
 # With a real model, leave a margin: `tokens` only divides characters by four, and we did not count
 # the tools' schemas or the reply. We also measured a shared prefix, and no real cache. Providers
-# differ in the shortest prompt that they cache and in whether you must ask. Where one reports its
-# hits, they are in a reply's `usage_metadata["input_token_details"]["cache_read"]`.
+# differ in the shortest prompt that they cache, and some cache only if you ask. If a provider
+# reports how many tokens it reused, the number is in a reply's
+# `usage_metadata["input_token_details"]["cache_read"]`.
 
 # %% [markdown] minutes=2
 # ## Key points
 #
-# - One budget covers the whole prompt. Count what must go in, and give history the rest.
-# - Put what varies last. A window that slides moves the start of the prompt too.
-# - A summary has the user's role. Save the user's words before it, and neither show nor save it.
-# - Trimming a prompt does not shrink a thread. Store deltas, or else prune old checkpoints.
+# - Set one token budget for the whole prompt. Count the instructions, the notes and the current
+#   turn first, and give the history the room that is left.
+# - A prompt cache reuses only the start of a prompt that has not changed, so put the parts that
+#   change last. Dropping the oldest message on every turn changes the start too.
+# - A summary is a `HumanMessage`, although a model wrote it. Save the user's messages before a
+#   summary replaces them. Do not show the summary to the user, or save it as a memory.
+# - Trimming a prompt does not make the thread's checkpoints smaller. Either store only each step's
+#   new messages, with a `DeltaChannel`, or delete old checkpoints. Never do both.
 #
 # In the library's docs: [short-term
 # memory](https://docs.langchain.com/oss/python/langchain/short-term-memory) and
@@ -820,26 +840,30 @@ last_conversation(archive, "ana", QUESTION, current="today", threshold=0.25)
 # %% [markdown] role="instructor"
 # ### Misconceptions
 #
-# - "Trimming deletes old messages." In `@wrap_model_call` it changes one request. A summary does
-#   change the thread, and even then the old checkpoints keep what it replaced.
+# - "Trimming deletes old messages." Trimming in `@wrap_model_call` changes only one request to the
+#   model. A summary does change the thread, and even then the old checkpoints keep what it
+#   replaced.
 # - "The model has a huge context, so we need no budget." Every turn sends the whole prompt again,
-#   and the checkpoints grow either way.
+#   so a long prompt costs time and money on every turn.
 # - "A cache remembers the conversation, so we can send less." The whole prompt is still sent, and
 #   still counts against the limit. Only the work on its start is reused.
-# - "`message.type == "human"` means that the user wrote it." A summary and our notes have that type.
-# - "With deltas, old checkpoints can go." They are the thread.
+# - "`message.type == "human"` means that the user wrote it." A summary and the lesson's notes have
+#   that type too, and the user sent neither.
+# - "With deltas, old checkpoints can be deleted." They hold the only copy of the old messages, so
+#   deleting them loses part of the thread.
 #
 # ### What to cut
 #
-# The extras, then `move-a-thread`, then the table of layouts. Keep the budget, both summary bugs and
-# the chart.
+# Skip the two Extra sections first. Then skip the exercise "Shrink a thread that has already
+# grown", and then the table of four prompt layouts. Keep the exercise on the budget, both exercises
+# on summaries, and the chart of checkpoint sizes.
 #
 # ### Discussion
 #
-# **Ana pastes a log that is larger than the whole budget. What should happen?** Refuse it and say
-# why, cut it and say so, or store it and give the model a tool to search it. Any of them is better
-# than an answer to a message that the model never saw.
+# **Ana pastes a log that is larger than the whole budget. What should happen?** The service can
+# refuse the log and say why, shorten it and say so, or store it and give the model a tool to search
+# it. Any of them is better than an answer to a message that the model never saw.
 #
-# **When is a summary worth its risks?** When the state of a long task matters and is not a fact about
-# the user: which steps were tried, and what was ruled out. It costs a model call, and it is one more
-# place where a forgotten fact can live on.
+# **When is a summary worth its risks?** It is worth them when the progress of a long task matters
+# and is not a fact about the user, such as which steps were tried and what was ruled out. It costs
+# a model call, and it is one more place where a forgotten fact can live on.

@@ -42,9 +42,11 @@ for text in SAID:
 show_table(item.value for item in store.search(ANA))
 
 # %% [markdown]
-# Her parcel will go to Lisbon. She is on two plans, latex is there twice, and her password is a
-# memory. Lessons 09, 12 and 14 each cured some of this, but each in a writer of its own, with its own
-# shape of item. Put those side by side, and whatever one refuses gets in through another.
+# Her parcel will go to Lisbon, because the message about Oslo ended in a question mark. She is on
+# two plans, latex is there twice, and her password is a memory. Lessons 09, 12 and 14 each solved
+# some of these problems. But each had its own **writer**, the code that saves memories, and its own
+# shape of item. If an agent has several writers, text that one refuses can still be saved by
+# another.
 #
 # So we build one function with four steps, and let nothing else save a memory. It is a small version
 # of the one in the service that you will finish in lesson 17.
@@ -64,8 +66,9 @@ show_table(item.value for item in store.search(ANA))
 # user's own words, so a model has no chance to invent anything.
 #
 # `gate` refuses what looks like a secret, and only then asks the model lesson 14's yes-or-no
-# question. There may be no verdict: a real model can be down, and the offline stand-in cannot judge
-# at all. Then the gate saves, since a spare memory can be deleted and a lost one is gone.
+# question: does the text give any information? There may be no verdict: a real model can be down,
+# and the offline stand-in cannot judge at all. Then the gate accepts the text, because an unwanted
+# memory can be deleted later, but a lost one cannot be recovered.
 
 # %%
 import re
@@ -103,9 +106,10 @@ def gate(text: str, model: BaseChatModel, secret: re.Pattern = SECRET) -> bool:
 
 
 # %% [markdown]
-# `SECRET` wants a digit after "password is". Would it not be safer to refuse every mention of a
-# password? A **false refusal** is a harmless fact that the gate turns away. Nobody sees it happen, so
-# you have to count. Here are three secrets and five facts, model-written and model-labelled.
+# `SECRET` matches "password is" only if the next word has a digit in it. Would it not be safer to
+# refuse every mention of a password? A **false refusal** is a harmless fact that the gate turns
+# away. Nobody sees it happen, so you have to count. Here are three secrets and five harmless facts.
+# (A model wrote and labelled them.)
 
 # %%
 SECRETS = ["My password is tulip-42.", "my pin: 4471", "My password is marmalade."]
@@ -128,9 +132,9 @@ for name, pattern in PATTERNS.items():
 show_table(rows)
 
 # %% [markdown]
-# On secrets alone, the first pattern is perfect. It also refuses four facts of five, among them the
-# very things that people tell support. Ours makes one mistake of each kind. Which is worse depends
-# on your product, but report both numbers whenever you change a gate.
+# The first pattern lets in no secret. But it refuses four facts of five, among them the very things
+# that people tell support. `SECRET` makes one mistake of each kind. Which is worse depends on your
+# product, but report both numbers whenever you change a gate.
 #
 # Offline, this table measures only the pattern, since the stand-in gives no verdict. For the same
 # reason, any small talk that `SMALL_TALK` does not list becomes a memory.
@@ -138,13 +142,16 @@ show_table(rows)
 # %% [markdown] minutes=6
 # ## Code decides what a statement replaces
 #
-# Every memory is now one record, `Memory`. Its history travels inside it, in `replaced`.
+# Every memory is now one record, `Memory`. To **reconcile** a new statement is to decide what it
+# does to the known memories. It may **retire** one: the old memory is deleted, and its text goes
+# into the new memory's list `replaced`. That list is the memory's history.
 #
 # Lesson 09 had a model reconcile, and a small real one got [10 of 24
-# decisions](../docs/model-results.md) right. So here code does it. A **subject** is something that a
-# person has one of at a time, such as a home, and of two statements that share a subject only the
-# later is true. Each statement is also its own subject, less words such as "not". Everything else
-# joins what is known. Which of the three statements at the end of this cell share a subject?
+# decisions](../docs/model-results.md) right. So here code does it. A **subject** is something that
+# a person has one of at a time, such as a home. If two statements share a subject, only the later
+# one is true. A statement's own words, without words such as "not", also count as a subject. A
+# statement that shares no subject with any memory is simply added. Which of the three statements at
+# the end of this cell share a subject?
 
 # %%
 from collections.abc import Iterable
@@ -184,9 +191,10 @@ for text in ("I moved to Oslo.", "I live in Oslo.", "I don't live in Oslo."):
     print(f"{text:22}", sorted(subjects(text)))
 
 # %% [markdown]
-# The first two share "home", and the last two share their own words. So a denial retires a statement
-# that it echoes, and cannot retire some other home. That is also the limit: "I don't live in Oslo"
-# leaves "I moved to Oslo" standing, and a repeat in other words is saved as news.
+# The first two share "home", and the last two share their own words. So "I don't live in Oslo"
+# retires "I live in Oslo", and cannot retire a home in another town. But the other words must be
+# the same: it does not retire "I moved to Oslo". In the same way, a fact that is repeated in other
+# words is saved as a new one.
 
 
 # %%
@@ -202,8 +210,9 @@ def reconcile(new: Memory, known: Iterable[Memory]) -> tuple[Memory | None, list
 
 # %% [markdown]
 # `learn` is the one way to write. It works out all that a message changes, and then hands the store
-# one `batch`, in which a `PutOp` with the value `None` is a delete. So if a step fails, Lisbon is
-# not retired with Oslo still unsaved. How many memories will Ana's eight messages leave?
+# one `batch`, in which a `PutOp` with the value `None` is a delete. Nothing is written before that,
+# so a step that fails cannot leave Lisbon deleted and Oslo unsaved. How many memories will Ana's
+# eight messages leave?
 
 # %%
 from IPython.display import display
@@ -242,11 +251,13 @@ def learned_from(messages: list[str]) -> BaseStore:
 show_memories(learned_from(SAID))
 
 # %% [markdown]
-# Four. Oslo retired Lisbon, nickel joined latex, and the repeat and the password left nothing. The
-# Pro plan is pinned although she did not call it important, because the memory that it replaced was.
+# Four. Oslo retired Lisbon, nickel was added beside latex, and the repeat and the password left
+# nothing. The Pro plan is pinned although she did not call it important, because the memory that it
+# replaced was.
 #
-# Patterns make mistakes too. "Oslo is home now" would join Lisbon, and "I wish I moved to Rome" would
-# retire it, though `replaced` keeps the words. Here is a worse case. What happens to the allergy?
+# Patterns make mistakes too. "Oslo is home now" would be saved beside Lisbon without retiring it.
+# "I wish I moved to Rome" would wrongly retire Lisbon, though `replaced` keeps the old words. Here
+# is a worse case. What happens to the allergy?
 
 # %%
 show_memories(learned_from(["I live in Lisbon and I'm allergic to latex.", "I moved to Oslo."]))
@@ -254,8 +265,9 @@ show_memories(learned_from(["I live in Lisbon and I'm allergic to latex.", "I mo
 # %% [markdown] exercise="one-fact-each" minutes=9 bug=true
 # ### A move must not cure an allergy
 #
-# It was retired with Lisbon, because they shared a memory. `extract` has to cut such a sentence into
-# clauses, but this `clauses` cuts "nuts and soy" as well. Mend it.
+# The allergy was retired with Lisbon, because both facts were in one memory. `extract` has to cut
+# such a sentence into **clauses**, parts that each state one fact. The starter cuts at every "and",
+# so it also cuts "nuts and soy". Mend it.
 #
 # - Cut at each "and", "but" or semicolon whose next word is "I" or "my", and nowhere else. "I'm" and
 #   "I've" count as "I", and letter case does not matter. A semicolon may have no space after it.
@@ -290,9 +302,10 @@ show_memories(learned_from([*clauses(sentence), "I moved to Oslo."]))
 # ## The agent calls it from one hook
 #
 # The agent has no tool that saves, so the model has no second way in. Two hooks from lesson 07 do
-# the work. One shows the model the pinned memories and the nearest three, in the system prompt only
-# because that is the shortest code: the service puts them after the history, as lesson 15 did. The
-# other gives `learn` the user's latest message, and never a reply or a tool's result.
+# the work. `with_memories` shows the model the pinned memories and the nearest three. (It uses the
+# system prompt only because that is the shortest code. The service puts them after the history, as
+# lesson 15 did.) `learn_now` gives `learn` the user's latest message, and never a reply or a tool's
+# result.
 
 # %%
 from datetime import UTC, datetime
@@ -328,9 +341,10 @@ def learn_now(state: AgentState, runtime: Runtime[Context]) -> None:
 
 
 # %% [markdown]
-# Try your own words, and watch the line above the chat. Move again, say "I'm no longer allergic to
-# latex", or slip in a PIN. Can you find a change that `subjects` misses? Add its pattern to
-# `ONE_AT_A_TIME`, run the cell that defines `subjects`, and then run the chat's cell below again.
+# The cell below opens a chat, with Ana's current memories in a line above it. In a running
+# notebook, try your own words: move again, say "I'm no longer allergic to latex", or mention a PIN.
+# Can you find a change that `subjects` misses? Add its pattern to `ONE_AT_A_TIME`, run the cell
+# that defines `subjects`, and then run the chat's cell below again.
 #
 # To use your `clauses`, copy it into the cell that defines `extract`. Before the `return` of `extract`,
 # add `told = [part for text in told for part in clauses(text)]`, and run that cell.
@@ -412,9 +426,10 @@ show_memories(other.store, "ainvoke")
 # %% [markdown] minutes=3
 # ## A queue in a file outlives the process
 #
-# `invoke` does not return until `learn` has, and that is a model call for each statement. It is
-# better to leave a **job**, a note of work to do, for a **worker** to run after the reply. A list or
-# a background task would be lost at the next restart, after Ana had been told "Got it". A **durable
+# `invoke` does not return until `learn` has finished, and `learn` calls the model once for each
+# statement. It is better to save a **job**, a note of work to do. A **worker**, code that runs in
+# the background, does the job after the reply. A job that is kept only in a Python list or a
+# background task would be lost at the next restart, after Ana had been told "Got it". A **durable
 # queue** keeps its jobs on disk. Ours is a namespace in a SQLite store.
 #
 # Ana sends two messages, and the file is closed before any job has run. What is in it when we open
@@ -460,8 +475,9 @@ with after_a_restart(queue_message) as (store, jobs):
 # %% [markdown] minutes=4
 # ## Jobs run out of order
 #
-# Both jobs survived. But a queue promises that a job will run, and seldom when. The first may fail
-# and be tried again later, or a second worker may overtake it. Where does Ana live then?
+# Both jobs survived. But a queue promises only that a job will run, not when. The first job may
+# fail and be tried again later, or a second worker may finish the second job first. Where does Ana
+# live then?
 
 # %%
 with after_a_restart(queue_message) as (store, jobs):
@@ -469,13 +485,15 @@ with after_a_restart(queue_message) as (store, jobs):
     show_memories(store)
 
 # %% [markdown]
-# In Lisbon, and no error says so. The cure is to give a job nothing that could be out of order. The
-# message waits under the user, and the job holds only who it is for. It means "see whether this user
-# has something waiting". Every turn starts by doing the same, so at most one message waits.
+# In Lisbon, and no error says so. The cure is to keep the message out of the job. We put the
+# message in the user's namespace, under the key `"waiting"`, and the job only names the user. Every
+# job then does the same thing, so their order does not matter: it calls `catch_up`, which learns
+# from the waiting message if there is one. Every turn also starts with `catch_up`, so at most one
+# message waits.
 #
-# That holds only if a user's turns run one at a time. Of two at once, the second would overwrite
-# `"waiting"`, and a fact would be lost. The lock that we meet below prevents it, and in lesson 17
-# every turn holds one.
+# That holds only if a user's turns run one at a time. If two ran at once, the second would
+# overwrite `"waiting"`, and a fact would be lost. The lock that we meet below prevents it, and in
+# lesson 17 every turn holds one.
 
 # %%
 from langchain.agents.middleware import before_agent
@@ -511,16 +529,19 @@ with after_a_restart(catch_up_first, learn_later) as (store, jobs):
 # %% [markdown] exercise="late-statement" minutes=8 bug=true
 # ### An old ticket arrives late
 #
-# Some statements are late however you queue them. You import last year's tickets, and "I live in
-# Lisbon" retires the Oslo of this June. Make `reconcile_by_time` go by `said_at`, whose values compare
-# correctly as strings. At most one memory in the list `known` shares a subject with `new`.
+# Some statements are late however you queue them. You import last year's tickets, and their "I live
+# in Lisbon" retires the "I moved to Oslo" of this June. Make `reconcile_by_time` use `said_at` to
+# decide which is current. Its values compare correctly as strings. Like `reconcile`, the function
+# returns a pair: the memory to put, and the list of those to retire. At most one memory in the list
+# `known` shares a subject with `new`.
 #
 # - If that memory was said later than `new`, it stays current and nothing is retired. Return a copy
 #   of it to put, even if the copy turns out the same.
-# - In the copy, `new.text` goes at the start of `replaced`. If that list has the text already, leave
-#   the list as it is. If `PINNED` finds something in the late text, `pinned` is `True`. Nothing else
-#   changes.
-# - A repeat of the current words, however old, and every other case go as in `reconcile`.
+# - In the copy, `new.text` goes at the start of `replaced`. If that list has the text already,
+#   leave the list as it is. If `PINNED` finds something in `new.text`, `pinned` is `True`. Nothing
+#   else changes.
+# - In every other case, return what `reconcile` does. That includes a repeat of the current
+#   memory's words, however old the repeat is.
 #
 # `replace(memory, pinned=True)` makes a copy of a record with a field changed.
 
@@ -548,18 +569,20 @@ check("late-statement", reconcile_by_time)
 # worked out whether either text is pinned.
 
 # %% [markdown]
-# Even a right answer has a gap, because a repeat does not refresh `said_at`. Ana says Oslo in 2029
-# and again in 2031, and then a Lisbon from 2030 arrives. The repeat was dropped, so Oslo still dates
-# from 2029, and Lisbon wins. To close the gap, record every repeat, as lesson 09's `last_confirmed` did.
+# Even a right answer has a weakness, because a repeat does not refresh `said_at`. Ana says Oslo in
+# 2029 and again in 2031, and then a ticket from 2030 arrives that says Lisbon. The repeat was
+# dropped, so Oslo still dates from 2029, and Lisbon wins. To prevent that, record the date of every
+# repeat, as lesson 09's `last_confirmed` did.
 
 # %% [markdown] minutes=3 extra=true
 # ## DBOS is such a queue, with the workers built in
 #
-# Our queue has no worker that runs by itself, no retries and no way to share jobs between processes.
-# The service uses [DBOS](https://docs.dbos.dev/), a library that keeps its jobs in SQLite or Postgres
-# and needs no server of its own. A **workflow** is a function whose progress DBOS records, and a
-# **step** is a part of one that it can retry. It starts threads of its own and allows one instance in
-# a process, so this is for a script that has our `store` and `catch_up`, and not for a cell.
+# Our queue has no worker that runs by itself, no retries and no way to share jobs between
+# processes. The service uses [DBOS](https://docs.dbos.dev/), a library that keeps its jobs in
+# SQLite or Postgres and needs no server of its own. A **workflow** is a function whose progress
+# DBOS records, and a **step** is a part of one that it can retry. DBOS starts Python threads of its
+# own and allows one instance in a process. So the code below is not for a notebook cell. It is for
+# a script that also has our `store` and `catch_up`.
 #
 # ```python
 # from dbos import DBOS
@@ -598,14 +621,14 @@ check("late-statement", reconcile_by_time)
 # ## A running job writes an erased user back
 #
 # Ana's message waits under `("users", "ana")`, so lesson 12's erasure removes it with the rest. But
-# what if a job has already read it? Here are a job and an erasure as a server has them, async.
-# `locks[user]` is an `asyncio.Lock`, which lets one caller at a time into an `async with` block. The job
-# holds it so that two jobs cannot reconcile at once.
+# what if a job has already read it? Here are a job and an erasure, written as async functions, as
+# they would be in a server. `locks[user]` is an `asyncio.Lock`, which lets one caller at a time
+# into an `async with` block. The job holds it so that two jobs cannot reconcile at once.
 #
 # The job is handed `save`, an async function that calls `learn` on a message, so that we can pass a
 # slow one. `create_task` starts a **task**, a call that runs alongside ours, and `gather` waits for
-# tasks to finish. An `Event` makes a task wait until another calls `set`. Ours hold the job inside
-# `save` until the erasure has been asked for. What is left of Ana?
+# tasks to finish. An `Event` makes a task wait until another calls `set`. We use two events to keep
+# the job inside `save` until the erasure has been asked for. What is left of Ana?
 
 # %%
 import asyncio
@@ -648,14 +671,15 @@ await left_after(hasty_job, hasty_erase)
 # %% [markdown] exercise="erase-during-a-job" minutes=6 bug=true
 # ### Keep her erased
 #
-# The erasure succeeded, and then the job saved what it had in its hands. The starter is the same two
-# functions, and each has a fault. Mend them with `locks[user]`, which each of the user's turns holds
-# as well. So a job and an erasure can both be kept waiting, in either order.
+# The erasure succeeded, and then the job saved the message that it had already read. The starter is
+# the same two functions, and each has a fault. Mend them with `locks[user]`. Each of the user's
+# turns holds that lock too, so a job and an erasure may both be waiting for it, and either may get
+# it first.
 #
 # - Once an erasure and any jobs have finished, nothing is left under `("users", <user>)`. Nobody else
 #   loses anything, or has to wait.
-# - Otherwise a waiting message is passed to `save` once, even if two jobs run together, and then
-#   deleted. If `save` raises, the message stays for the next try.
+# - If there is no erasure, a waiting message is passed to `save` once, even if two jobs run
+#   together, and then deleted. If `save` raises, the message stays for the next try.
 # - The lock stays in `locks`, even after an erasure, since another task may be waiting for it.
 
 
@@ -702,8 +726,13 @@ await left_after(run_job, erase)
 # ## One fact lives in seven places
 #
 # Now Ana wants to keep her account, and have you forget where she lives. We find the fact by its
-# **clues**, the words that give it away. `traces` counts what holds one, in each place, and `redacted`
-# blanks such messages. (The home is her only memory here, so any vector is its vector.)
+# **clues**, the words that reveal it. It can be in seven places: the memory's vector, its item and
+# its history, the message that waits in the queue, and the thread's messages, summary and
+# checkpoints.
+#
+# `traces` counts the things that hold a clue, in each place. (Her home is her only memory here, so
+# it counts every vector.) `redacted` blanks each message that holds a clue: it replaces the text
+# with "[forgotten]".
 
 # %%
 from langchain.messages import AnyMessage
@@ -787,8 +816,9 @@ with anas_assistant() as agent:
 show_table({"step": step} | found for step, found in steps.items())
 
 # %% [markdown]
-# None does. One delete takes the item, its vector and its history, which is why the history is inside the
-# record. Then the queue brings the fact back, so forgetting has to start by catching up.
+# None does. Step 1 deletes the item, its vector and its history together, which is why the history
+# is inside the record. In step 2 the waiting message brings the fact back, so forgetting has to
+# start with `catch_up`.
 #
 # After step 3 the store is clean, yet the open thread would still send "Oslo" to the model, in her
 # own message and in the summary. Step 4 ends that. But `update_state` only adds a checkpoint, and
@@ -797,16 +827,17 @@ show_table({"step": step} | found for step, found in steps.items())
 # %% [markdown] exercise="purge-a-thread" minutes=12
 # ### Forget the fact and keep the conversation
 #
-# Lesson 15's `move_thread` shed old checkpoints: it copied the messages to a new id with
-# `update_state`, and then called `agent.checkpointer.delete_thread`. Write `purge`, which makes that
-# move and also redacts, keeps the owner, and first looks at every state. It returns the id of the
-# thread in which the conversation goes on. `uuid4().hex` makes a new one.
+# Lesson 15's `move_thread` removed old checkpoints: it copied the messages to a new id with
+# `update_state`, and then called `agent.checkpointer.delete_thread`. Write `purge`, which moves a
+# thread in the same way and blanks the clues as it does so. It returns the id of the thread in
+# which the conversation goes on. `uuid4().hex` makes a new id.
 #
-# - That thread has just the latest messages, as `redacted` leaves them, so do not run the model. Its
-#   owner is in the metadata, as `config_for(thread, user)` puts it there.
+# - That thread has the messages of the old thread's latest state, as `redacted` returns them, and
+#   no others. Do not run the model. Write to it with the config from `config_for(new_id, user)`,
+#   which records the owner in the metadata.
 # - No checkpoint of this conversation mentions a clue any more. Other conversations do not change.
-# - If none of its states mentions one, change nothing and return the same id.
-#   `agent.get_state_history(config)` yields every state, each with its `.values`.
+# - If no state of the thread, old or current, mentions a clue, change nothing and return the same
+#   id. `agent.get_state_history(config)` yields every state, each with its `.values`.
 # - Any write or delete may fail. Let the error through, and never lose the conversation.
 
 
@@ -863,8 +894,8 @@ with anas_assistant() as agent:
 # | The batch | the memories | also the delete of the waiting message |
 # | The vector | in the store's index | inside the item |
 # | The queue | a namespace | DBOS |
-# | The lock | one process | on Postgres, every worker |
-# | Forgetting | clues that we chose, whole messages | clues from the memory, single sentences and their replies |
+# | The lock | works within one process | on Postgres, works across processes |
+# | Forgetting | we choose the clues, and whole messages are blanked | the clues come from the memory, and single sentences and their replies are blanked |
 # | The summary | blanked | none is kept |
 #
 # Both know only English, and neither finds a fact that is retold with none of its clues, as in
@@ -874,12 +905,17 @@ with anas_assistant() as agent:
 # %% [markdown] minutes=1
 # ## Key points
 #
-# - One function saves memories: extract, gate, reconcile, store. One record holds each.
-# - Measure a gate by the facts that it refuses as well as the secrets that it lets in.
-# - A job can run late, twice or out of order. Give it the user, and keep the text in the store.
-# - Whatever changes a user's data holds that user's lock, and reads inside it.
-# - To forget a fact: catch up, purge the threads with their summaries and old checkpoints, and delete
-#   the memory last, so that a failed attempt can be repeated.
+# - Let only one function save memories. It extracts a message's statements, checks each at a gate,
+#   reconciles it with the known memories, and stores all the changes in one batch.
+# - A gate can make two kinds of mistake. Count the harmless facts that it refuses, as well as the
+#   secrets that it lets in.
+# - A queued job can run late, twice or out of order. So keep the message in the store, and put only
+#   the user's id in the job.
+# - Code that changes a user's data must take that user's lock first, and read the data only after
+#   that. Otherwise a job can write back what was just erased.
+# - To forget a fact, first learn from any waiting message. Then remove the fact from the threads,
+#   including their summaries and old checkpoints. Delete the memory last, so that the user can ask
+#   again if a step fails.
 #
 # In the library's docs: [custom
 # middleware](https://docs.langchain.com/oss/python/langchain/middleware/custom) and
@@ -903,7 +939,7 @@ with anas_assistant() as agent:
 #       why: Durable means that the job will run, even when you no longer want it to.
 #     - text: An old message overrules a newer one, or outlives an erasure
 #       right: true
-#       why: A lock makes jobs take turns. It does not order them, or take the text out of their hands.
+#       why: A lock makes jobs take turns. It does not order them, or remove the text that they carry.
 # - ask: You delete Ana's memory of her city, and a minute later it is back. She has said nothing. Why?
 #   options:
 #     - text: A message that repeated it was still waiting for its job
@@ -917,28 +953,32 @@ with anas_assistant() as agent:
 # %% [markdown] role="instructor"
 # ### Misconceptions
 #
-# - "Offline, the model approved those facts." The stand-in gave no verdict. Only the pattern refused
-#   anything.
-# - "A queue is first in, first out." Jobs may start in order. With retries or two workers they do
-#   not finish in order.
-# - "The job holds the lock, so it is safe." Most people mend only `erase`. Let the check show them
-#   the job that read its message before it waited.
-# - "`update_state` edits the thread." It adds a checkpoint. Point to the last column.
+# - "Offline, the model approved those facts." The offline stand-in gives no verdict, and the gate
+#   then accepts the text. Only the `SECRET` pattern refused anything.
+# - "A queue is first in, first out." Jobs may start in order. But with retries or two workers, they
+#   may finish in another order.
+# - "The job holds the lock, so it is safe." Learners may mend only `erase`. The check then shows
+#   them a job that read its message before it had the lock, and saved it after the erasure.
+# - "`update_state` edits the thread." It adds a checkpoint and leaves the old ones. In the table of
+#   seven places, show that the count of checkpoints never falls.
 #
 # ### What to cut
 #
-# The two extras, then the exercises on clauses and on the late ticket. Keep the reversed jobs, the
-# erased user and the table of seven places.
+# Skip the two Extra sections first. Then skip the exercises "A move must not cure an allergy" and
+# "An old ticket arrives late". Keep the sections on jobs that run out of order, on the erased user
+# and on the seven places.
 #
-# For two sittings, the natural break is before "A queue in a file outlives the process". The writer
+# To teach the lesson in two parts, stop before "A queue in a file outlives the process". The writer
 # is complete by then, and the rest is about when it runs and how to undo it.
 #
 # ### Discussion
 #
-# **When would you let a model reconcile again?** When you have measured it on your users' sentences,
-# and it beats the list. A middle way lets it propose only for statements with no listed subject. A
-# wrong retirement can then be undone from `replaced`.
+# **When would you let a model reconcile again?** Do so when you have measured the model on your
+# users' sentences, and it does better than the patterns in `ONE_AT_A_TIME`. A compromise is to ask
+# the model only about statements that match no pattern. A wrong retirement can then be undone from
+# `replaced`.
 #
-# **The gate saves when it gets no verdict. When should it refuse instead?** When the model is the
-# only thing that keeps out something harmful. Here it only keeps out clutter, and the secrets are
-# left to code, which is never down. With a queue there is a third choice: fail, and try again later.
+# **The gate saves when it gets no verdict. When should it refuse instead?** It should refuse when
+# the model is the only thing that keeps out something harmful. Here the model only keeps out
+# useless text, and the secrets are left to code, which is never down. With a queue there is a third
+# choice: fail, and try again later.

@@ -76,7 +76,7 @@ TestProofs = prove(
                 "includes the tool's result.": edit(IS_REPLY, 'message.type != "human"'),
                 "includes the summary.": edit(IS_REPLY, 'message.type != "tool"'),
                 'is "AIMessageChunk", not "ai"': edit(IS_REPLY, 'message.type == "ai"'),
-                "cannot stream": edit(IS_REPLY, 'message.type == "AIMessageChunk"'),
+                "only a whole `AIMessage`": edit(IS_REPLY, 'message.type == "AIMessageChunk"'),
                 'about a bill.", got "One moment. "': edit(
                     IS_REPLY, 'message.type != "tool" and "Here is a summary" not in message.text'
                 ),
