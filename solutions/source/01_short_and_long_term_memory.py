@@ -33,21 +33,24 @@ result = agent.invoke({"messages": [{"role": "user", "content": "What is my name
 show_steps(result, whole=True)
 
 # %% [markdown]
-# The first exchange is not in the result, so the model never saw the name. Something has to keep
-# the list between calls.
+# The first question and its reply are not in the result, so the model never saw the name. Something
+# has to keep the list between calls.
 #
-# `show_steps` lists a result's latest turn, or with `whole=True` all its messages. Like the course's
-# other `show_` functions, it draws only as a cell's last line. Elsewhere, wrap it in `display(...)`.
+# A **turn** is one message from the user and all that the agent does to answer it. `show_steps`
+# lists a result's latest turn, or with `whole=True` all its messages. Like the course's other
+# `show_` functions, it shows something only when it is a cell's last line. Elsewhere, wrap it in
+# `display(...)`.
 #
-# (Later lessons sometimes use two shorthands for a user's message: the pair `("user", text)`, and
-# `{"messages": text}` when there is only one.)
+# (Later lessons use two short forms. The pair `("user", text)` is one message from the user, and
+# `{"messages": text}` is a whole input with only that message.)
 
 # %% [markdown] minutes=3 essential=true
 # ## A checkpointer keeps the conversation
 #
-# A **checkpointer** saves the agent's messages after every step, and loads them at the start of
-# the next call. It files them by **thread**: one conversation, named by a `thread_id` that you pass
-# in the call's second argument, its config. This is **short-term memory**.
+# A **checkpointer** saves the agent's messages after every step of the loop, and loads them at the
+# start of the next call. It keeps a separate list for each **thread**, which is one conversation.
+# You name the thread with a `thread_id` in the call's second argument, the **config**. This is
+# **short-term memory**.
 #
 # Each call below still sends only one message. How many will the result hold?
 
@@ -65,8 +68,8 @@ show_steps(result, whole=True)
 # Four. The checkpointer put the first two in front of the new question, and the model read the
 # name there.
 #
-# It takes both halves. With a checkpointer and no `thread_id`, you get an error. The other way
-# round you get none:
+# You need both the checkpointer and the `thread_id`. With a checkpointer and no `thread_id`, you
+# get an error. What happens with a `thread_id` and no checkpointer?
 
 # %%
 forgetful = create_agent(model)
@@ -76,14 +79,16 @@ result = forgetful.invoke({"messages": [{"role": "user", "content": "What is my 
 show_steps(result, whole=True)
 
 # %% [markdown]
-# A `thread_id` is only a label. With nothing to file the messages, it is silently ignored.
+# The agent forgets, and there is no error. A `thread_id` is only a name. Without a checkpointer,
+# nothing saves the messages under that name.
 
 # %% [markdown] exercise="keep-the-thread" minutes=3 bug=true
 # ### A chatbot that ignores its threads
 #
 # The application creates one checkpointer and hands it to `make_chatbot`, yet the chatbot forgets
 # each message. Fix it, so that a conversation continues even when the chatbot is built again with
-# the same checkpointer. (`Pregel` is LangGraph's name for the type of an agent.)
+# the same checkpointer. (`Pregel` is LangGraph's name for the type of an agent. A **system prompt**
+# is a text of instructions that the model is sent before the messages.)
 
 # %% role="starter"
 from langchain.chat_models import BaseChatModel
@@ -116,9 +121,9 @@ check("keep-the-thread", make_chatbot)
 # %% [markdown] minutes=3
 # ## A checkpoint is the messages, saved
 #
-# The data that an agent carries from step to step is its **state**, and one saved copy of the
-# state is a **checkpoint**. `get_state` returns a thread's latest. Is there anything in it like
-# "name = Ana"?
+# The data that an agent carries from step to step is its **state**, and one saved copy of the state
+# is a **checkpoint**. `get_state` returns a thread's latest checkpoint. Is there anything in it
+# like "name = Ana"?
 
 # %%
 checkpoint = chatbot.get_state(monday)
@@ -130,9 +135,10 @@ show_table(
 )
 
 # %% [markdown]
-# No. Nothing was understood or extracted: it is the transcript. The dictionaries that we sent have
-# become message objects, whose `type` is `"human"` for the user and `"ai"` for the model. There
-# are more checkpoints than turns, because one is saved at every step of the loop.
+# No. Nothing was understood or extracted: it holds only the messages, word for word. The
+# dictionaries that we sent have become message objects, whose `type` is `"human"` for the user and
+# `"ai"` for the model. There are more checkpoints than turns, because one is saved at every step of
+# the loop.
 
 # %% [markdown] exercise="read-a-thread" minutes=5
 # ### Read a conversation back
@@ -158,8 +164,8 @@ def said_in(agent: Pregel, thread_id: str) -> list[str]:
 check("read-a-thread", said_in)
 
 # %% [markdown] role="commentary"
-# An unknown thread is no error: its state is an empty dictionary. Note what `get_state` did not
-# ask, which is who you are. Whoever has a thread's id can read it.
+# An unknown thread raises no error: its state is an empty dictionary. Notice that `get_state` did
+# not ask who you are. Whoever has a thread's id can read it.
 
 # %% [markdown] minutes=2 essential=true
 # ## A new thread starts from nothing
@@ -171,15 +177,16 @@ tuesday = {"configurable": {"thread_id": "tuesday"}}
 show_steps(chatbot.invoke({"messages": [{"role": "user", "content": "What is my name?"}]}, tuesday))
 
 # %% [markdown]
-# A thread is a conversation, and a **user** is a person who has many of them. The checkpointer
-# knows nothing of users. You could keep Ana in one thread for ever, but then every word she has
-# said is sent, and paid for, on every turn.
+# The name is in Monday's thread, and Tuesday's thread is empty. A thread is a conversation, and a
+# **user** is a person who has many of them. The checkpointer knows nothing about users. You could
+# keep Ana in one thread for ever, but then every word she has said is sent, and paid for, on every
+# turn.
 
 # %% [markdown] minutes=5 essential=true
 # ## A store is shared by all threads
 #
-# A **store** is a small database that sits beside the threads. What goes in it, and for whom, is
-# up to your code. This is **long-term memory**.
+# A **store** is a small database that sits beside the threads. Your code decides what goes in it,
+# and for which user. This is **long-term memory**.
 #
 # ```mermaid
 # flowchart TB
@@ -195,8 +202,8 @@ show_steps(chatbot.invoke({"messages": [{"role": "user", "content": "What is my 
 #     b1 -- reads --> ben
 # ```
 #
-# The agent reaches the store through tools. Lessons 02 to 04 explain every line of these two. For
-# now, notice that both use a `user_id`, and neither mentions a thread.
+# The agent reaches the store through tools. Lessons 02 to 04 explain every line of the two tools
+# below. For now, notice that both use a `user_id`, and neither mentions a thread.
 
 # %%
 from dataclasses import dataclass
@@ -224,7 +231,8 @@ def read_memories(runtime: ToolRuntime[Context]) -> str:
 
 
 # %% [markdown]
-# The **context** says who is calling. Like the `thread_id`, you pass it with every call.
+# The **context** is a small object that says which user is calling: here, `Context(user_id="ana")`.
+# Like the `thread_id`, you pass it with every call.
 #
 # To be sure that the name can travel only through the store, we build two agents, neither with a
 # checkpointer. One can only save and the other can only read. The store is all that they share.
@@ -254,8 +262,8 @@ def say(agent: Pregel, text: str, *, thread: str, user: str = "ana") -> dict:
 show_steps(say(writer, "My name is Ana.", thread="monday"))
 
 # %% [markdown]
-# The model asked for `save_memory`, and the agent ran it. Now the question that failed before, put
-# on another day to an agent that never heard her:
+# The model asked for `save_memory`, and the agent ran it. Now Ana asks the question that failed
+# before. She asks in a new thread, and she asks the other agent, which never saw her message:
 
 # %%
 show_steps(say(reader, "What is my name?", thread="tuesday"))
@@ -267,7 +275,7 @@ show_steps(say(reader, "What is my name?", thread="tuesday"))
 show_steps(say(reader, "What is my name?", thread="ben-1", user="ben"))
 
 # %% [markdown]
-# Nothing, because what the store holds is filed under Ana:
+# Nothing, because the only item in the store is saved under Ana's id:
 
 # %%
 show_store(store)
@@ -275,8 +283,9 @@ show_store(store)
 # %% [markdown] minutes=3
 # ## The two are independent, and you want both
 #
-# Neither needs the other, and neither does the other's job. With each kind of memory, Ana gives her
-# name, then asks for it in the same thread and in a new one. Which cells of the table can you predict?
+# A checkpointer works without a store, and a store works without a checkpointer. Neither does the
+# other's job. With each kind of memory, Ana gives her name, then asks for it in the same thread and
+# in a new one. Where will the table say `True`?
 
 # %%
 setups = {  # the agent that she tells, and the one that she asks
@@ -302,8 +311,9 @@ show_table(rows)
 
 # %% [markdown]
 # With only a store, an agent knows Ana's name but not what was said a moment ago, so "make that
-# shorter" would mean nothing to it. With only a checkpointer, it follows the conversation and
-# meets her afresh in each one. No row is true all the way across. You will build the one that is.
+# shorter" would mean nothing to it. With only a checkpointer, it follows the conversation, but
+# knows nothing about her in the next one. No row has `True` in all three columns. In the next
+# exercise you build an agent that does.
 
 # %% [markdown] minutes=2
 # ## Eight arguments of `create_agent` matter for memory
@@ -359,8 +369,8 @@ check("both-memories", make_assistant)
 # ### Two users, both in chat number 1
 #
 # Your web app numbers each user's chats from 1, so Ana and Ben both have a chat 1. Make `reply_to`
-# send one message to the agent as that user, and return the text of the reply. A chat continues
-# where it left off, and no two chats ever share their messages.
+# send one message to the agent, with that user in the context, and return the text of the reply. A
+# chat continues where it left off, and no two chats ever share their messages.
 
 
 # %% role="starter"
@@ -383,26 +393,29 @@ check("thread-per-user", reply_to)
 
 # %% [markdown] role="commentary"
 # The checkpointer never looks at the context, so the user has to be part of the thread's id. The
-# colon matters too: without it, chat 11 of `user1` and chat 1 of `user11` are both `user111`.
+# colon between the two parts matters too: without it, chat 11 of `user1` and chat 1 of `user11` are
+# both `user111`.
 
 # %% [markdown] minutes=1
 # ## In production both live in a database
 #
 # `InMemorySaver` and `InMemoryStore` are Python dictionaries, and a kernel restart empties both.
-# "Short-term" and "long-term" are about reach, one thread or all of them, and not about how long
-# the data lasts. Lesson 08 swaps in databases with the same methods.
+# "Short-term" and "long-term" say where the data can be read: in one thread, or in all of them.
+# They do not say how long it lasts. Lesson 08 replaces both with databases that have the same
+# methods.
 #
 # A real model also has a choice that the stand-in does not: it may answer without calling a tool.
-# The system prompt is there to talk it into saving and looking up.
+# That is why our system prompt tells it to save facts and to look them up.
 
 # %% [markdown] minutes=3
 # ## Key points
 #
 # - A model knows only the messages that it is sent.
-# - A checkpointer saves one thread's messages by itself. It needs a `thread_id`, and a `thread_id`
-#   needs it.
-# - A store holds what your code puts there, and any thread can read it.
-# - A thread is a conversation. A user has many, and arrives in the context.
+# - A checkpointer is short-term memory: it saves each thread's messages automatically. Give the
+#   agent a checkpointer, and pass a `thread_id` with every call.
+# - A store is long-term memory: it holds what your code puts there, and any thread can read it.
+# - A thread is one conversation, and one user can have many threads. You pass the user's id in the
+#   context, with every call.
 #
 # In the library's docs: [short-term memory](https://docs.langchain.com/oss/python/langchain/short-term-memory)
 # and the [memory overview](https://docs.langchain.com/oss/python/concepts/memory).
@@ -429,7 +442,7 @@ check("thread-per-user", reply_to)
 # - ask: Ana and Ben call one agent with the same `thread_id` and their own contexts. What happens?
 #   options:
 #     - text: Each gets a private conversation
-#       why: The checkpointer files by `thread_id` alone, and never reads the context.
+#       why: The checkpointer uses only the `thread_id`, and never reads the context.
 #     - text: The second call raises an error
 #       why: Nothing in the library knows who owns a thread.
 #     - text: They share one conversation
@@ -440,23 +453,27 @@ check("thread-per-user", reply_to)
 # ### Misconceptions
 #
 # - "Short-term means in RAM, and long-term means on disk." Both are in RAM here, and both can be on
-#   disk. The difference is one thread against all threads.
-# - "The `thread_id` is the user's id." It works in a demo. Ask what the prompt looks like after a
-#   year.
-# - "The checkpoint has learned the name." Show the table: it is a transcript.
+#   disk. Short-term memory belongs to one thread, and long-term memory is shared by all threads.
+# - "The `thread_id` is the user's id." This works in a demo. Ask the class how many messages the
+#   model would be sent on each turn after a year.
+# - "The checkpoint has learned the name." Show the table of the checkpoint's messages. It holds
+#   only what was said.
 # - "Saving and reading take two agents." The lesson splits them only to show that the store carries
-#   the name. `both-memories` builds the usual single one.
+#   the name. The exercise "An assistant with both" builds one agent that does both, which is the
+#   usual design.
 # - People try to understand every line of the two tools. Tell them that lessons 02 to 04 do that.
 #
 # ### What to cut
 #
-# The table that compares the kinds of memory, then `read-a-thread`.
+# If time is short, skip the table that compares the kinds of memory. Next, skip the exercise "Read
+# a conversation back".
 #
 # ### Discussion
 #
 # **Which of these belong in the store: an allergy, a draft being edited, today's mood?** The
-# allergy, since it will be true and useful in other conversations. The draft belongs to its thread.
-# The mood would be false by next week, and saving it would make the assistant worse.
+# allergy belongs there, since it will be true and useful in other conversations. The draft belongs
+# to its thread. The mood would be false by next week, and saving it would make the assistant worse.
 #
-# **What should "delete this chat" delete?** The thread's checkpoints, certainly. Facts saved from
-# it stay in the store unless you delete them too, which surprises users. Lesson 12 returns to it.
+# **What should "delete this chat" delete?** It should certainly delete the thread's checkpoints.
+# Facts saved from that chat stay in the store unless you delete them too, which surprises users.
+# Lesson 12 shows how to erase all of a user's threads and facts.

@@ -13,8 +13,9 @@
 # %% [markdown] minutes=4 essential=true
 # ## An item is found by its namespace and its key
 #
-# This lesson has no model and no agent. Most memory bugs are store bugs, and they are easier to
-# see alone. We save Ana's profile and read it straight back. What will be printed?
+# This lesson has no model and no agent. Most memory bugs are mistakes in using the store, and they
+# are easier to see without a model. We save Ana's profile with `put`, and read it back with `get`.
+# What will be printed?
 
 # %%
 from langgraph.store.base import BaseStore, Item
@@ -61,9 +62,10 @@ print("After: ", first_store.get(("users", "ana"), "draft"))
 # %% [markdown] exercise="namespace-mismatch" minutes=5 bug=true
 # ### Saved, and never found
 #
-# `load_language` says `"en"` whatever was saved. Other code already reads what `save_language`
-# writes, so leave the data where it is. Fix the reading side: it should return the saved code, such
-# as `"nb"`, and `"en"` for a user who has not chosen. (`BaseStore` is the type of every store.)
+# `load_language` returns `"en"`, no matter what was saved. Other code already reads what
+# `save_language` writes, so leave the data where it is. Fix `load_language`: it should return the
+# saved language code, such as `"nb"`, and `"en"` for a user who has not chosen a language.
+# (`BaseStore` is the type of every store.)
 
 
 # %% role="starter"
@@ -94,15 +96,15 @@ def load_language(store: BaseStore, user_id: str) -> str:
 check("namespace-mismatch", save_language, load_language)
 
 # %% [markdown] role="commentary"
-# There were two bugs, and the default hid both: the labels were in another order, and `.value` is
-# the whole dictionary. Swapping the labels is enough for the first. Building the namespace in one
-# function means that the two sides cannot disagree again.
+# There were two bugs, and the default `"en"` hid both: the labels were in another order, and
+# `.value` is the whole dictionary. Swapping the labels is enough for the first. Building the
+# namespace in one function means that the two sides cannot disagree again.
 
 # %% [markdown] minutes=4 essential=true
 # ## `search` returns everything under a prefix
 #
-# You design the namespaces. A layout that lasts puts the owner first and the category last: here,
-# three users and an organisation whose policies they share.
+# You design the namespaces. A good layout puts the owner of the data first and the category last.
+# Here the owners are three users, and an organisation whose policies they share.
 #
 # ```mermaid
 # flowchart TB
@@ -117,8 +119,9 @@ check("namespace-mismatch", save_language, load_language)
 #     acme --> policies
 # ```
 #
-# `get` needs the whole namespace. `search` takes a **prefix**, the first labels of one, and returns
-# the items at or below that point in the tree. Will `("users", "ana")` match Anatole too?
+# `get` needs the whole namespace. `search` takes a **prefix**, which is the first labels of a
+# namespace. It returns the items at or below that point in the tree, and each result is called a
+# **hit**. Will `("users", "ana")` match Anatole too?
 
 # %%
 store = InMemoryStore()
@@ -134,25 +137,27 @@ for day in range(1, 26):
 show_hits(store.search(("users", "ana")))
 
 # %% [markdown]
-# No: a prefix matches whole labels, with their case. It is also why the owner goes first, since one
-# prefix then means "everything about Ana". The shorter prefix `("users",)` returns every user's
-# items. The store has no idea who is asking, so the namespace that your code builds is the only
-# wall between them. (Scores come in lesson 05, with searching by meaning.)
+# No: a prefix matches whole labels, and capital letters count as different. Because the owner comes
+# first, this one prefix means "everything about Ana". The shorter prefix `("users",)` returns every
+# user's items. The store has no idea who is asking, so only the namespace that your code builds
+# keeps users apart. (Scores come in lesson 05, with searching by meaning.)
 
 # %% [markdown] minutes=2
 # ## `filter` looks inside the values
 #
-# A filter keeps the items whose value has the given fields. All of its conditions must hold, and
-# `$gt`, `$gte`, `$lt`, `$lte` and `$ne` compare. Which of Ana's three trips is left?
+# A **filter** is a dictionary of conditions on the fields of a value. It keeps the items that meet
+# all of them. A plain value means "equal to". To compare, use `$gt` (>), `$gte` (>=), `$lt` (<),
+# `$lte` (<=) or `$ne` (!=). Which of Ana's three trips is left?
 
 # %%
 long_work_trips = {"purpose": "work", "nights": {"$gt": 3}}
 show_hits(store.search(("users", "ana", "trips"), filter=long_work_trips))
 
 # %% [markdown]
-# Rome was too short and Lima was a holiday. There is no "or" and no filter on keys. And on
-# `InMemoryStore`, all the comparisons but `$ne` raise an error if an item under the prefix lacks the
-# field. So give items of one shape a label of their own, as the trips have.
+# Riga is left: Rome was too short and Lima was a holiday. A filter cannot say "or", and cannot test
+# keys. On `InMemoryStore`, every comparison except `$ne` raises an error if an item under the
+# prefix lacks the field. So keep items that have the same fields in a namespace of their own, as we
+# did with the trips.
 
 # %% [markdown] minutes=2
 # ## `search` stops at 10
@@ -167,14 +172,14 @@ print("The third page of 10:", [item.key for item in store.search(diary, limit=1
 
 # %% [markdown]
 # Ten, with no sign that more exist. An assistant built on that works in every demo, and starts to
-# forget at a user's eleventh fact. `limit` sets the size of a page, and `offset` says how many
-# items to skip.
+# forget at a user's eleventh fact. To get more, read one **page** of results at a time: `limit`
+# sets the size of the page, and `offset` says how many items to skip.
 
 # %% [markdown] exercise="page-through" minutes=6
 # ### Fetch them all
 #
-# Make `all_items` return every item under a prefix, however many there are. To spare the database,
-# ask for no more than 100 at a time.
+# Make `all_items` return every item under a prefix, however many there are. To keep each request
+# small, ask for no more than 100 at a time.
 
 
 # %% role="starter"
@@ -195,13 +200,13 @@ check("page-through", all_items)
 
 # %% [markdown] role="commentary"
 # The number of items so far is the next offset, and an empty page is the end. Collect first and
-# change afterwards: deleting while you page moves the remaining items, and you skip some.
+# change afterwards: deleting between two pages moves the remaining items, and you skip some.
 
 # %% [markdown] minutes=3
 # ## A label is a string with no dots
 #
 # In Python it is the comma that makes a tuple, so `("orgs")` is just the string `"orgs"`. Does the
-# store object?
+# store raise an error?
 
 # %%
 scratch = InMemoryStore()
@@ -211,10 +216,11 @@ print("With the comma, search finds:", scratch.search(("orgs",)))
 show_store(scratch)
 
 # %% [markdown]
-# It took each letter for a label. Write `("orgs",)`.
+# No. It used each letter as a label. Write `("orgs",)`.
 #
-# Two other mistakes do raise an error, but only once you meet real user ids. The course's
-# `expect_error` shows an error's message and lets the notebook carry on.
+# Two other mistakes do raise an error, and real user ids often cause them: a label that is a
+# number, and a label with a dot. The course's `expect_error` shows an error's message and lets the
+# notebook carry on.
 
 # %%
 for user_id in (1042, "ana.berg@example.com"):
@@ -222,7 +228,7 @@ for user_id in (1042, "ana.berg@example.com"):
         scratch.put(("users", user_id), "profile", {"name": "Ana"})
 
 # %% [markdown]
-# Databases join the labels with dots, so a label cannot contain one. Keys can.
+# Databases join the labels with dots, so a label cannot contain a dot. A key can contain dots.
 
 # %% [markdown] exercise="safe-label" minutes=6
 # ### A label for any user id
@@ -250,15 +256,17 @@ check("safe-label", label_for)
 
 # %% [markdown] role="commentary"
 # `replace(".", "_")` is the tempting answer, and it gives `a.b@example.com` and `a_b@example.com`
-# the same memories. A digest avoids that. `str(user_id).encode().hex()` does too, and can be
-# reversed. Best of all is an internal id that never changes, because e-mail addresses do.
+# the same memories. A hash from `hashlib`, also called a digest, avoids that.
+# `str(user_id).encode().hex()` does too, and can be reversed. Best of all is an internal id that
+# never changes, because e-mail addresses do.
 
 # %% [markdown] minutes=3
 # ## `list_namespaces` shows the tree
 #
 # You never create a namespace: it appears when an item is put there. `list_namespaces` finds
-# them by `prefix`, by `suffix` or both, with `"*"` for any one label. `max_depth` cuts them short
-# and drops the repeats. Try to predict each line.
+# namespaces by their first labels (`prefix`), their last labels (`suffix`) or both. In these, `"*"`
+# matches any one label. `max_depth=2` keeps only the first two labels of each namespace, and lists
+# each result once. Try to predict each line.
 
 # %%
 print("Owners:       ", store.list_namespaces(max_depth=2))
@@ -267,11 +275,11 @@ print("End in facts: ", store.list_namespaces(suffix=("facts",)))
 print("Owned by acme:", store.list_namespaces(prefix=("*", "acme")))
 
 # %% [markdown]
-# The wildcard works only here, not in `search`. One quirk: `InMemoryStore` also lists a namespace
-# that has been emptied, or that was only ever passed to `get`.
+# `"*"` works only here, not in `search`. One surprise: `InMemoryStore` also lists a namespace that
+# has been emptied, or that was only ever passed to `get`.
 #
-# The explorer below is built on `list_namespaces` and `search`. Pick a namespace, page through
-# Ben's diary, and try a filter.
+# The explorer below is built on `list_namespaces` and `search`. In a running notebook, you can pick
+# a namespace, read Ben's diary page by page, and try a filter.
 
 # %%
 explore_store(store)
@@ -279,9 +287,9 @@ explore_store(store)
 # %% [markdown] exercise="users-with-category" minutes=5
 # ### Who has any trips?
 #
-# With the layout `("users", <user id>, <category>)`, return the sorted ids of the users who have
-# a namespace for a category. Organisations do not count. There may be up to 1,000 users, so look at the
-# defaults in `help(store.list_namespaces)` first.
+# The layout is `("users", <user id>, <category>)`. Make `users_with` return the sorted ids of the
+# users who have a namespace for the given category. Organisations do not count. There may be up to
+# 1,000 users, so look at the defaults in `help(store.list_namespaces)` first.
 
 
 # %% role="starter"
@@ -299,25 +307,30 @@ def users_with(store: BaseStore, category: str) -> list[str]:
 check("users-with-category", users_with)
 
 # %% [markdown] role="commentary"
-# `list_namespaces` has a silent limit too, of 100. Whenever a store returns a list, ask where it
-# stopped.
+# `list_namespaces` also has a default limit, of 100, and gives no warning when it stops there.
+# Whenever a store returns a list, check whether a limit cut it short.
 
 # %% [markdown] minutes=1
 # ## Databases agree on the methods, not on the details
 #
-# These methods are the same on SQLite and Postgres. The order of results is not. Within a namespace,
-# `InMemoryStore` returns the oldest item first and Postgres the most recently updated. SQLite aims
-# for the same as Postgres, but its clock counts whole seconds, and items written within one second
-# come back oldest first. When order matters, save a number or a time in the value and sort by that.
-# Comparisons in filters differ as well. Lesson 08 tests the differences.
+# These methods are the same on SQLite and Postgres. The order of results is not. Within a
+# namespace, `InMemoryStore` returns the oldest item first and Postgres returns the most recently
+# updated first. SQLite uses the same order as Postgres, but its clock counts whole seconds, so
+# items written within one second come back oldest first. When order matters, save a number or a
+# time in the value and sort by that. Comparisons in filters differ as well. Lesson 08 tests the
+# differences.
 
 # %% [markdown] minutes=3
 # ## Key points
 #
-# - An item is a dictionary under a namespace and a key. A wrong address gives `None`, not an error.
-# - Put the owner first in a namespace, and build it in one place.
-# - `search` matches whole labels from the left, and returns 10 items unless told otherwise.
-# - A label is a non-empty string with no dots, and a one-label tuple needs its comma.
+# - An item is a dictionary saved under a namespace and a key. If either is wrong, `get` returns
+#   `None` and raises no error.
+# - Put the owner first in a namespace, so that one prefix finds all of a user's items. Build the
+#   namespace in one function, so that reading and writing always use the same one.
+# - `search` returns the items whose namespace starts with the labels that you give. It stops at 10
+#   items unless you pass a `limit`.
+# - A label is a non-empty string with no dots. A namespace with one label needs a comma, as in
+#   `("orgs",)`.
 #
 # In the library's docs: [long-term memory](https://docs.langchain.com/oss/python/langchain/long-term-memory)
 # and [persistence](https://docs.langchain.com/oss/python/langgraph/persistence).
@@ -352,21 +365,27 @@ check("users-with-category", users_with)
 # %% [markdown] role="instructor"
 # ### Misconceptions
 #
-# - "A prefix is a string prefix." It is whole labels. The Anatole cell settles it.
-# - "A namespace is a permission." Run `store.search(("users",))` in front of the class.
-# - Using the item where its `.value` is meant. The first exercise has this as its second bug.
-# - In `safe-label`, nearly any replacement for the dot collides with some other id. Let people meet
-#   the check's counter-example before you suggest a digest.
+# - "A prefix is a string prefix." A prefix matches whole labels. Show that the search for
+#   `("users", "ana")` does not return Anatole's item.
+# - "A namespace is a permission." The store does not check who is asking. Run
+#   `store.search(("users",))` to show that it returns several users' items.
+# - People return the item, or its whole `.value`, when they need one field of the value. This is
+#   the second bug in the first exercise.
+# - In "A label for any user id", people replace the dot with another character, and then two ids
+#   get the same label. Let the check show them those two ids before you suggest a hash from
+#   `hashlib`.
 #
 # ### What to cut
 #
-# `list_namespaces` and its exercise, then filters. Keep the limit of 10.
+# If time is short, skip `list_namespaces` and its exercise. Next, skip filters. Keep the section
+# that shows `search` stopping at 10 items.
 #
 # ### Discussion
 #
-# **Should "work or holiday" be a label or a field?** A field, if it can change or you sometimes want
-# both. A label, if you always read one kind alone. Moving an item to another namespace takes a `put`
-# and a `delete`.
+# **Should "work or holiday" be a label or a field?** Make it a field if it can change, or if you
+# sometimes want both kinds of trip. Make it a label if you always read one kind alone. Moving an
+# item to another namespace takes a `put` and a `delete`.
 #
-# **Where does a fact shared by a team go?** Under the team, as in `("orgs", org_id, ...)`, once.
-# Copies under each user drift apart. Lesson 03 reads both levels.
+# **Where does a fact shared by a team go?** Save it once, under the team, as in
+# `("orgs", org_id, ...)`. If each user has a copy, the copies soon differ. In lesson 03, one tool
+# reads both the user's settings and the organisation's.

@@ -14,8 +14,8 @@
 # %% [markdown] minutes=3 essential=true
 # ## Nothing is saved unless your code saves it
 #
-# So far we have filled the store ourselves. Here is an assistant with a store, a checkpointer and
-# a tool that reads the user's profile. This time the store starts empty.
+# In lessons 02 and 03 we filled the store ourselves. Here is an assistant with a store, a
+# checkpointer and a tool that reads the user's profile. This time the store starts empty.
 
 # %%
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ def get_profile(runtime: ToolRuntime[Context]) -> dict | str:
 
 # %% [markdown]
 # We will build several assistants, so two short helpers save typing. Each assistant gets an empty
-# store of its own, which stays within reach as its `.store`.
+# store of its own, which we can read through its `.store` attribute.
 #
 # Ana says where she lives, then asks about it in a new thread. Will the assistant know?
 
@@ -91,7 +91,8 @@ show_steps(say(reader, "Where do I live?", thread="tuesday"))
 # fill in. Their names and types, and the docstring, are all that the model knows about the tool.
 #
 # A `TypedDict` describes a dictionary's fields, and `total=False` makes each of them optional.
-# Import it from `typing_extensions`: on Python 3.11 the one in `typing` is refused in a tool.
+# Import it from `typing_extensions`: on Python 3.11, a tool that uses `typing.TypedDict` raises an
+# error.
 
 # %%
 from typing_extensions import TypedDict
@@ -134,8 +135,9 @@ show_steps(say(assistant, "Where do I live?", thread="tuesday"))
 # %% [markdown] minutes=3 essential=true
 # ## `put` replaces the whole value
 #
-# Here is that Monday again, and on Wednesday Ana mentions her job. The model fills in the one field
-# that she spoke of, as the docstring asks. What does her profile hold afterwards?
+# With a new assistant, Ana again gives her name and her city on Monday. On Wednesday she mentions
+# her job. The model fills in the one field that she spoke of, as the docstring asks. What does her
+# profile hold afterwards?
 
 # %%
 forgetful = new_assistant(get_profile, save_profile)
@@ -144,10 +146,10 @@ say(forgetful, "I work as a nurse.", thread="wednesday")
 show_store(forgetful.store)
 
 # %% [markdown]
-# Her name and her city are gone. `put` does not merge: it stores the new value in place of
-# whatever that key held. Nothing raised an error and the tool said "Saved.", so this bug survives
-# any demo that saves only once. (A real model sometimes hides it by reading the profile first and
-# sending every field again. You cannot count on that.)
+# Her name and her city are gone. `put` does not merge: it stores the new value in place of whatever
+# that key held. Nothing raised an error and the tool said "Saved.", so you will not notice this bug
+# in a demo that saves only once. (A real model sometimes hides it by reading the profile first and
+# sending every field again. You cannot rely on that.)
 
 # %% [markdown] exercise="merge-profile" minutes=5 bug=true
 # ### Keep the fields that were not mentioned
@@ -187,9 +189,10 @@ check("merge-profile", update_profile)
 # %% [markdown] minutes=2
 # ## A catch-all field holds one fact
 #
-# People say more about themselves than any form has fields for. A common patch is one more field,
-# often called `extra_info`, for everything else. The tool below keeps it in an item apart from the
-# profile, so it ought to be safe. Ana tells it two things. How many does it keep?
+# People say more about themselves than any form has fields for. A common quick fix is a
+# **catch-all** field: one more field, often called `extra_info`, for everything else. The tool
+# below keeps it in a separate item, so it cannot erase the profile. Ana tells it two things. How
+# many does it keep?
 
 
 # %%
@@ -206,14 +209,14 @@ say(catch_all, "My favourite colour is green.", thread="tuesday")
 show_store(catch_all.store)
 
 # %% [markdown]
-# The allergy lost its place to a colour. It is the same bug again: two different facts
-# share one name.
+# One: the colour replaced the allergy. It is the same bug again, because two different facts share
+# one key.
 
 # %% [markdown] minutes=4 essential=true
 # ## Each fact needs a key of its own
 #
-# The cure is to store each fact as its own item, under a key that says what the fact is about.
-# Below are four writes to three keys. Which values are left?
+# The fix is to store each fact as its own item, under a key that says what the fact is about. Below
+# are four writes to three keys. Which values are left?
 
 # %%
 store = InMemoryStore()
@@ -226,17 +229,17 @@ store.put(facts, "allergy_shellfish", {"value": "shellfish"})
 show_store(store)
 
 # %% [markdown]
-# Replacing has become a feature. Ana lives in one city at a time, so Bergen should replace Oslo,
-# and there is nothing to merge. But a second allergy does not end the first. Under the plain key
-# `allergy`, shellfish would have erased nuts without a word, so these keys hold the value too.
-# To choose a key is to choose what counts as the same fact:
+# Now it is useful that `put` replaces. Ana lives in one city at a time, so Bergen should replace
+# Oslo, and there is nothing to merge. But a second allergy does not end the first. Under the plain
+# key `allergy`, shellfish would have erased nuts with no warning, so these keys include the value
+# too. Your choice of key decides which writes count as the same fact:
 #
-# | Key | A second write | Suits |
+# | Key | A second write | Good for |
 # |---|---|---|
 # | Fixed, such as `"profile"` | replaces everything | a few fields that you know in advance |
 # | The fact's topic, such as `"city"` | replaces that one fact | topics with one current value |
 # | The topic and the value, such as `"allergy_nuts"` | adds a fact, unless it is a repeat | topics with several values at once |
-# | Random, such as `str(uuid.uuid4())` | never replaces, so repeats pile up | notes that you find by searching |
+# | Random, such as `str(uuid.uuid4())` | never replaces, so repeats are all kept | notes that you find by searching |
 
 # %% [markdown] minutes=2
 # ## Forgetting is a write too
@@ -250,8 +253,8 @@ store.delete(facts, "city")
 show_store(store)
 
 # %% [markdown]
-# It does not: deleting a key that is not there is no error. The nut allergy is still stored, and a
-# tool that answered "Forgotten." would have misled the model, and through it the user.
+# It does not: deleting a key that is not there raises no error. The nut allergy is still stored, so
+# a tool that answered "Forgotten." would have misled the model, which would then mislead the user.
 
 # %% [markdown] exercise="forget-fact" minutes=6
 # ### A `forget` that tells the truth
@@ -357,7 +360,8 @@ for user, thread, text in [
 # another thread. It has to come up with the same key again, from the question alone.
 #
 # `bind_tools` offers tools to a model without running them, so we can look at the keys that it
-# picks. For how many of these facts does it pick the same one twice?
+# picks. (This works even if you have not written the two tools yet.) For how many of these facts
+# does it pick the same key to save the fact and to look it up?
 
 
 # %%
@@ -378,15 +382,16 @@ show_table(
 )
 
 # %% [markdown]
-# The stand-in manages it only for the sister. The other three facts would be safe in the store, a
-# correct `recall` would miss them, and Ana would hear "I don't know." Most of what people say is
-# like those three.
+# The stand-in picks the same key only for the sister. The other three facts would be in the store,
+# but even a correct `recall` would not find them, and Ana would hear "I don't know." Most of what
+# people say is like those three.
 
 # %% [markdown] minutes=3 essential=true
 # ## A reader that returns every fact needs no key
 #
-# One person's facts are few, so the simplest cure is to hand the model all of them and let it find
-# the answer. Keys still decide what replaces what, but nobody has to guess one in order to read.
+# One person usually has few facts, so the simplest fix is to give the model all of them and let it
+# find the answer. Keys still decide what replaces what, but nobody has to guess one in order to
+# read.
 
 
 # %%
@@ -398,13 +403,16 @@ def recall_all(runtime: ToolRuntime[Context]) -> list[dict] | str:
 
 
 # %% [markdown]
-# This chat has your `remember` and your `forget`, with `recall_all` in place of `recall`. The model
-# chooses the keys, so its prompt gets our rule for them, and one for choosing a tool. (The stand-in
-# has rules of its own built in.)
+# The next cell opens a chat with your `remember` and your `forget`, and with `recall_all` in place
+# of `recall`. Until those exercises pass, `waits_for` shows a reminder and the chat shows errors.
+# We add two rules to the system prompt: how to choose a key, and how to choose a tool. They are for
+# a real model, because the stand-in follows only its built-in rules.
 #
-# Tell it a fact in your own words, press **New thread** and ask for the fact. Then switch to the
-# other user and ask again. Give Ana two allergies, and move her from one city to another: which
-# items does the store keep? `forget` still needs an exact key, as in "Forget my city".
+# The chat starts with the swimming example: Ana tells the fact in thread 1, and asks for it in
+# thread 2. In a running notebook, tell it a fact in your own words, press **New thread** and ask
+# for the fact. Then switch to the other user and ask again. As Ana, mention two allergies, and say
+# that you live in one city and then in another: which items does the store keep? `forget` still
+# needs an exact key, as in "Forget my city".
 
 # %%
 from course_utils.exercises.waiting import waits_for
@@ -426,9 +434,10 @@ playground(
 # %% [markdown] minutes=2 extra=true
 # ## A miss can say which keys exist
 #
-# `recall_all` sends every fact to the model for every question, which costs more as the facts pile
-# up and shows it things that it did not need. There is a middle way. Look up one key, and on a miss
-# say which keys there are. A bare "not found" ends the matter, but a list allows a second try.
+# `recall_all` sends every fact to the model for every question, which costs more as the number of
+# facts grows. It also shows the model facts that it does not need. There is a compromise: look up
+# one key, and on a **miss**, when that key is not there, say which keys exist. After "not found"
+# the model gives up, but with a list it can try again.
 
 # %% [markdown] exercise="list-keys-on-miss" minutes=7
 # ### List the keys on a miss
@@ -472,21 +481,26 @@ show_steps(say(lister, "Which city do I live in?", thread="monday"))
 # ## A real model chooses what to save
 #
 # The offline stand-in saves every statement that it understands. A real model decides for itself,
-# and the docstring and the prompt steer it but cannot bind it. We [gave this
-# assistant](../docs/model-results.md) to Granite 350M, a tiny real model. Of 30 facts it saved 19
-# and recalled 9. It read when it should have written, and claimed to have saved what it had not.
-# Asked for a brother's name that it was never told, it saved "John". Lesson 14 builds a design that
-# this model can carry. First, in lesson 05, your code makes the keys.
+# and the docstring and the prompt guide it but cannot force it. We [gave this
+# assistant](../docs/model-results.md) to Granite 350M, a tiny real model. Of 30 facts, it saved 19,
+# and later gave the right answer for only 9. It sometimes called the reading tool when it should
+# have saved, and said that it had saved facts when it had not. Asked for a brother's name that it
+# was never told, it saved "John". Lesson 14 builds a design that works with this small model.
+# Before that, lesson 05 lets your code choose the keys, so that the model does not have to.
 
 # %% [markdown] minutes=3
 # ## Key points
 #
-# - A store holds only what your code puts there. A writing tool lets the model ask for that.
-# - The model supplies the content. The namespace comes from `runtime.context`.
-# - `put` replaces the whole value, so give each fact its own key. A new city should replace the
-#   old one, and a second allergy should not.
-# - A model cannot be relied on to guess a key again. Show it what is stored.
-# - A tool's return value is all that the model learns about what happened. Make it true.
+# - A store holds only what your code puts there. A writing tool lets the model ask your code to
+#   save something.
+# - The model chooses what to save. Your code chooses whose namespace it goes in, from
+#   `runtime.context`.
+# - `put` replaces the whole value, so give each fact its own key. A new city should reuse the key
+#   `city`, to replace the old one. A second allergy needs a new key, so that both are kept.
+# - In a new thread, a model often cannot guess the key that it used before. Give it a tool that
+#   shows what is stored.
+# - The model learns what happened only from a tool's return value. So a tool should report success
+#   only when it really did the work.
 #
 # In the library's docs: [long-term memory](https://docs.langchain.com/oss/python/langchain/long-term-memory)
 # and [tools](https://docs.langchain.com/oss/python/langchain/tools).
@@ -502,14 +516,14 @@ show_steps(say(lister, "Which city do I live in?", thread="monday"))
 #       right: true
 #       why: The new value takes the place of the old one, whole.
 #     - text: Only the tea, because the key was taken
-#       why: Writing to a key that exists is no error, and the new value wins.
+#       why: Writing to a key that exists raises no error. The new value replaces the old.
 # - ask: >-
 #     `remember` uses a random key for every call. Ana says that she lives in Oslo, and later that
 #     she lives in Bergen. What is in the store?
 #   options:
 #     - text: Two items that contradict each other
 #       right: true
-#       why: Random keys never collide, so nothing is lost and nothing is ever corrected.
+#       why: Random keys never repeat, so nothing is lost and nothing is ever corrected.
 #     - text: One item, with Bergen
 #       why: That needs both writes to use the same key, such as `city`.
 #     - text: One item, with both cities
@@ -527,24 +541,26 @@ show_steps(say(lister, "Which city do I live in?", thread="monday"))
 # %% [markdown] role="instructor"
 # ### Misconceptions
 #
-# - "The agent has a store, so it remembers." The first section is there to break this. Ask who
-#   would have called `put`.
-# - "`put` is like `dict.update`." It is like `d[key] = value`. Take a vote before Wednesday's cell.
-# - Testing recall in the thread where the fact was said. The messages answer the question there,
-#   even with a broken store. Insist on **New thread**.
-# - "One key per topic is enough." Ask what a second allergy does under the key `allergy`.
-# - Passing the bare string to `put`. Values are dictionaries.
+# - "The agent has a store, so it remembers." The first section shows that this is false. Ask the
+#   class which code would have called `put`.
+# - "`put` is like `dict.update`." It is like `d[key] = value`. Before you run the cell in which Ana
+#   mentions her job, ask the class what her profile will hold.
+# - People ask for a fact in the same thread in which they told it. There the model finds it in the
+#   earlier messages, even if the store is broken. Make them press **New thread** first.
+# - "One key per topic is enough." Ask what happens to the first allergy when a second one is saved
+#   under the key `allergy`.
+# - People pass a plain string to `put`. A value has to be a dictionary.
 #
 # ### What to cut
 #
-# The catch-all field, then forgetting. Keep the chat: it is where people first see their own code
-# remember something.
+# If time is short, skip the section on the catch-all field. Next, skip the section on forgetting.
+# Keep the chat: it is where people first see their own code remember something.
 #
 # ### Discussion
 #
-# **When is one profile better than one key per fact?** When the fields are few, known in advance
-# and wanted on every turn, such as language and time zone. One `get` loads them all, and the schema
-# keeps the model from inventing keys.
+# **When is one profile better than one key per fact?** One profile is better when the fields are
+# few, known in advance and wanted on every turn, such as language and time zone. One `get` loads
+# them all, and the fixed list of fields keeps the model from inventing keys.
 #
-# **Should the assistant ask before it saves?** For health, money and other people's details,
-# usually yes. At the least it should say what it saved and offer a way to forget it.
+# **Should the assistant ask before it saves?** It usually should for health, money and other
+# people's details. At the least it should say what it saved and offer a way to forget it.

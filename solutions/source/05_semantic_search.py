@@ -14,7 +14,7 @@
 # ## A key has to be guessed exactly
 #
 # In lesson 04 the model saved a fact under a key, and had to come up with the same key in another
-# thread. Here is one spelling against another.
+# thread. Here a fact is saved under `colour`, and looked up under `color`. Is it found?
 
 # %%
 from IPython.display import display
@@ -30,9 +30,10 @@ keyed.put(("users", "ana", "facts"), "colour", {"value": "green"})
 print(keyed.get(("users", "ana", "facts"), "color"))
 
 # %% [markdown]
-# Reading every fact rescues that case, until there are too many to send to the model. And no
-# tidying of keys will lead from "Do I have any pets?" to "My dog is called Biscuit". For that we
-# need to compare meanings, which is called **semantic search**.
+# No: the key has to match exactly. Lesson 04's fix was to read every fact, which works until there
+# are too many to send to the model. Better spelling of keys is not enough, because "Do I have any
+# pets?" shares no word with "My dog is called Biscuit". To connect those two we need to compare
+# meanings, which is called **semantic search**.
 
 # %% [markdown] minutes=4
 # ## An embedding turns a text into a direction
@@ -41,8 +42,11 @@ print(keyed.get(("users", "ana", "facts"), "color"))
 # similar meanings point in similar directions. The **cosine** of the angle between two vectors
 # measures that: 1 for the same direction, and about 0 for unrelated texts.
 #
-# The course comes with a small real model, WordLlama. The picture draws each text at its true angle
-# from the first. Which will lie closest to "I have a dog"?
+# The course comes with a small real embedding model, WordLlama, which we call the **bundled**
+# model. In LangChain, every embedding model has two methods: `embed_query` returns the vector of
+# one text, and `embed_documents` returns a vector for each text in a list. The picture draws each
+# text as an arrow, at its true angle from the first text. (You can skip the drawing code.) Which
+# will lie closest to "I have a dog"?
 
 # %%
 import numpy as np
@@ -73,8 +77,9 @@ in_words = "; ".join(f"{text}: {score:.2f}" for text, score in scores.items())
 show_figure(figure, alt=f"Four arrows, each with its cosine to the first. {in_words}")
 
 # %% [markdown]
-# The puppy, although "dog" and "puppy" are spelt nothing alike. The rent is at a right angle. A
-# search is just this: embed the question, and sort the memories by their cosine with it.
+# The puppy is closest, although "dog" and "puppy" are spelt quite differently. The rent is at about
+# a right angle, which means that it is unrelated. A search is just this: embed the question, and
+# sort the memories by their cosine with it.
 
 # %% [markdown] minutes=6
 # ## Any function can return vectors, but few mean anything
@@ -121,9 +126,10 @@ QUESTIONS = {
 }
 
 # %% [markdown]
-# There are three contestants. The first makes its numbers from an MD5 hash, a trick that tutorials
-# use to avoid needing a key. The second, `StubEmbeddings`, is a stand-in that counts runs of three
-# letters. The third is the bundled model. How often will each put the right memory in its top three?
+# We compare three ways to make vectors. The first takes its numbers from an MD5 hash of the text, a
+# trick that tutorials use to avoid needing an API key. The second, the **stub** (`StubEmbeddings`),
+# is a stand-in that counts groups of three neighbouring letters, so it sees only spelling. The
+# third is the bundled model. How often will each put the right memory in its top three?
 
 # %%
 import hashlib
@@ -156,13 +162,15 @@ hits = {name: f"{sum(row[name] <= 3 for row in rows)} of 10" for name in embedde
 show_table([*rows, {"question": "In the top three"} | hits], "The place of the right memory")
 
 # %% [markdown]
-# The hash is guessing: picking three of twenty at random would score one or two. It runs without an
-# error and returns confident scores, which is what makes it harmful. The stub succeeds where the
-# question and the memory share spelling. Only the real model gets from pets to a dog.
+# Each number is the position of the right memory among the twenty, so 1 is best. The hash is no
+# better than chance, which would get one or two of the ten. It is harmful because it raises no
+# error, and its scores can look high. The stub succeeds where the question and the memory share
+# spelling. Only the bundled model connects "pets" with "dog".
 #
-# These are easy questions, and it still slips on one: for dinner, the right memory came second.
-# The lab below opens on that question. See what came first, then try questions of your own. Its
-# slider drops the memories that score below a threshold, which we come back to later.
+# These are easy questions, and it still makes one mistake: for dinner, the right memory came
+# second. The search lab below shows the best matches for that question. What came first? In a
+# running notebook you can also type questions of your own. The lab's slider sets a lowest score,
+# the threshold, and memories below it are marked as dropped. We return to thresholds later.
 
 # %%
 from course_utils import search_lab
@@ -172,8 +180,9 @@ search_lab(list(MEMORIES.values()), embedders, query="What should I have for din
 # %% [markdown]
 # The bundled model prefers "I have a meeting tonight" to "I love spicy food". It averages the
 # vectors of single words, and to it "dinner" is as close to "meeting" as to "food". It cannot
-# reason that dinner calls for a taste in food. Larger models miss less often, but all of them
-# measure what is related, not what answers. So fetch a few results and let the chat model choose.
+# reason that choosing a dinner depends on the food that you like. Larger models make fewer
+# mistakes, but all of them measure how related a text is, and not whether it answers the question.
+# So fetch a few results and let the chat model choose.
 
 # %% [markdown] minutes=3
 # ## A store needs an index before `query=` means anything
@@ -192,9 +201,9 @@ show_hits(plain.search(ana, query="Do I have any pets?", limit=3))
 
 # %% [markdown]
 # Those are simply the first three items, with no scores. The query was ignored, without a warning.
-# The store needs an **index**: the model to `embed` with, the length of its vectors (`dims`), and
-# the `fields` of each value to embed. `InMemoryStore` ignores `dims`, but Postgres sizes a column
-# by it and then refuses vectors of any other length.
+# The store needs an **index**, which you describe with three settings: `embed` is the embedding
+# model, `dims` is the length of its vectors, and `fields` lists the fields of each value to embed.
+# `InMemoryStore` ignores `dims`, but a Postgres database refuses vectors of any other length.
 #
 # ```mermaid
 # flowchart LR
@@ -212,8 +221,9 @@ for key, text in MEMORIES.items():
 show_hits(store.search(ana, query="Do I have any pets?", limit=3))
 
 # %% [markdown]
-# Each result now has a `.score`, its cosine. The prefix and the filter from lesson 02 still apply,
-# and only what passes them is ranked. That can mend the dinner question:
+# Now the dog comes first. Each result has a `.score`, which is its cosine with the query. The
+# prefix and the filter from lesson 02 still apply, and only the items that match them are ranked.
+# So a filter can fix the dinner question:
 
 # %%
 show_hits(
@@ -239,17 +249,17 @@ for fields in ({}, {"fields": ["content"]}, {"fields": ["text"]}):
     display(show_hits(trial.search(ana, query="Do I have any pets?"), str(fields or "No fields")))
 
 # %% [markdown]
-# With no `fields`, the whole value is embedded as JSON, bookkeeping and all, and the car wins
-# because of where it was mentioned. With a field that does not exist, nothing is embedded and
-# there are no scores. With the missing index, that makes three mistakes that raise no error, so
-# test a new index with a question whose answer you know.
+# With no `fields`, the whole value is embedded as JSON, including `source`. So the car comes first,
+# because its source is "chat about pets". With a field that does not exist, nothing is embedded and
+# there are no scores. You have now seen three mistakes that raise no error: no index, no `fields`,
+# and a wrong field name. So test a new index with a question whose answer you know.
 
 # %% [markdown] exercise="index-the-field" minutes=5 bug=true
 # ### An index copied from another project
 #
 # This store is for recipes such as `{"dish": "Lentil soup with cumin", "added_by": "ana"}`, to be
-# searched by the dish alone. Two entries of the index are wrong. Fix them, so that it works with
-# whichever embedding model it is given.
+# searched by the dish alone. Two entries of the index are wrong. Fix them, so that the index is
+# right for any embedding model, whatever the length of its vectors.
 
 
 # %% role="starter"
@@ -290,10 +300,11 @@ show_table(
 )
 
 # %% [markdown]
-# The nearest memory, however far away it is. A **threshold**, a lowest score that you accept,
-# removes the worst: 0.2 would drop Peru here. But it would also have dropped the dog, and the wrong
-# answer about the song outscores the right one about the vehicle. No threshold gets them all right.
-# Scores also differ between embedding models, so choose a threshold on your own questions.
+# The nearest memory comes back, even when it is not related. A **threshold** is the lowest score
+# that you accept. Here a threshold of 0.2 would drop the wrong answer about Peru. But it would also
+# drop the dog, which scored 0.19 for the question about pets. And the wrong answer about the song
+# scores higher than the right one about the vehicle. No threshold gets them all right. Scores also
+# differ between embedding models, so choose a threshold on your own questions.
 #
 # Some items should not be searched by meaning at all. `index=False` saves one without a vector,
 # which also keeps its text from being sent to an embedding service.
@@ -305,8 +316,8 @@ store.put(("users", "ben", "memories"), "locker", {"text": "My locker is number 
 show_hits(store.search(("users", "ben", "memories"), query="Which locker is mine?"))
 
 # %% [markdown]
-# The locker was not ranked. `InMemoryStore` still uses such items to fill up the page, with a score
-# of `None`, so `index=False` does not hide anything.
+# The locker was not ranked. `InMemoryStore` still returns such items last, with a score of `None`,
+# if there are fewer ranked items than `limit`. So `index=False` does not hide anything.
 
 # %% [markdown] exercise="score-threshold" minutes=6
 # ### Only what is relevant
@@ -331,13 +342,13 @@ check("score-threshold", relevant)
 
 # %% [markdown] role="commentary"
 # An empty list is a useful result: it lets the assistant say that it does not know, instead of
-# building an answer on the least bad memory.
+# building an answer on a memory that is not related.
 
 # %% [markdown] minutes=2
 # ## The assistant no longer needs to guess keys
 #
 # With an index, the model can save a plain sentence and search with a plain question. Items still
-# need keys, but now your code makes them up.
+# need keys, but now your code chooses them.
 
 # %% [markdown] exercise="search-by-meaning" minutes=8
 # ### `save_memory` and `search_memories`
@@ -346,7 +357,7 @@ check("score-threshold", relevant)
 # agent's store has an index on `"text"`.
 #
 # - `save_memory(text)` never replaces a different memory, and saving the very same text twice
-#   leaves one item. Which key gives you both?
+#   leaves one item. Choose the item's key so that both are true.
 # - `search_memories(query)` returns the texts of the caller's three best matches, best first, as
 #   one string with a line for each. It uses no threshold. If the caller has no memories, it says so.
 
@@ -405,17 +416,18 @@ def search_memories(query: str, runtime: ToolRuntime[Context]) -> str:
 check("search-by-meaning", save_memory, search_memories)
 
 # %% [markdown] role="commentary"
-# A hash is useless as an embedding and just right as a key: equal texts get equal keys. The text
-# itself would do too. Neither notices that "I moved to Bergen" makes "I live in Oslo" false, which
+# A hash is useless as an embedding, but good as a key: equal texts get equal keys. The text itself
+# also works as a key. Neither notices that "I moved to Bergen" makes "I live in Oslo" false, which
 # is the subject of lesson 09.
 
 # %% [markdown]
-# Try your tools in the chat: tell it a few facts in your own words, press **New thread** and ask.
-# If you move Ana from one city to another, both stay: unlike the key `city`, these keys cannot
-# tell that a fact has changed. Lesson 09 mends that.
+# The chat below uses your two tools. In a running notebook, tell it a few facts in your own words,
+# press **New thread** and ask. If Ana says that she lives in Oslo and later in Bergen, both
+# memories stay. Unlike the key `city`, these keys cannot tell that a fact has changed. Lesson 09
+# fixes that.
 #
-# `index_config()` writes the index dictionary for you, with `dims` measured, and we use it from
-# now on.
+# The course's `index_config()` returns an index dictionary like the one above, with the right
+# `dims` for the embedding model. We use it from now on.
 
 # %%
 from langchain.agents import create_agent
@@ -448,7 +460,8 @@ playground(
 # %% [markdown] minutes=1
 # ## Real models change the index, and may skip the search
 #
-# For hosted embeddings in your own project, with a key in `OPENAI_API_KEY`:
+# To use OpenAI's embedding model in your own project, put your API key in `OPENAI_API_KEY` and
+# write:
 #
 # ```python
 # from langchain_openai import OpenAIEmbeddings
@@ -464,15 +477,20 @@ playground(
 #
 # A good search does not make a chat model use it. Granite 350M, a tiny real model, [saved 23 of 30
 # facts](../docs/model-results.md) with these tools and recalled 14. It saved some questions as
-# memories, and some search results too. Lessons 07 and 14 take that choice away from it.
+# memories, and some search results too. In lessons 07 and 14, your code decides when to save and
+# when to search.
 
 # %% [markdown] minutes=3
 # ## Key points
 #
-# - An embedding model maps meaning to direction, and cosine compares directions.
-# - Test one on questions with known answers. A meaningless one raises no error.
-# - `query=` needs an index, and `fields` must name the text. No scores means no semantic search.
-# - The nearest memory is not always relevant. A threshold helps, and cannot be perfect.
+# - An embedding model turns a text into a vector. Texts with similar meanings get vectors with
+#   similar directions, and the cosine measures how similar they are.
+# - Test an embedding model on questions whose answers you know. A useless model raises no error, so
+#   only a test reveals it.
+# - `search(query=...)` works only if the store has an index, and `fields` should name the field
+#   that holds the text. If the results have no scores, the store did not search by meaning.
+# - A search returns the nearest memories even when none is relevant. A threshold removes some wrong
+#   results, but it can remove right ones too.
 #
 # In the library's docs: [long-term memory](https://docs.langchain.com/oss/python/langchain/long-term-memory)
 # and [adding memory to a graph](https://docs.langchain.com/oss/python/langgraph/add-memory).
@@ -507,21 +525,26 @@ playground(
 # %% [markdown] role="instructor"
 # ### Misconceptions
 #
-# - "A score is a confidence." The song and the vehicle show that it is not.
-# - "It returned results, so the index works." All three silent failures return results. Teach people
-#   to look at the score.
+# - "A score says how likely the answer is to be right." It does not. The wrong answer about the
+#   song scores 0.40, and the right answer about the vehicle scores 0.26.
+# - "It returned results, so the index works." A store with no index, no `fields` or a wrong field
+#   name still returns results. Teach people to look at the scores, and to test with a question
+#   whose answer they know.
 # - "The chat model makes the embeddings." They are two separate models. Here the embedding model is
 #   real and the chat model is the stand-in.
-# - "Similar means in agreement." In the lab, try "I hate spicy food".
+# - "Texts with a high score agree with each other." In the search lab, type "I hate spicy food".
+#   The best match is "I love spicy food".
 #
 # ### What to cut
 #
-# `score-threshold`, then the picture. Keep the contest, and leave two minutes for the lab.
+# If time is short, skip the exercise "Only what is relevant". Next, skip the picture of the arrows.
+# Keep the comparison of the three ways to make vectors, and leave two minutes for the search lab.
 #
 # ### Discussion
 #
-# **When are keys better than search?** When a fact has one current value that must be replaced or
-# fetched exactly. Many assistants use both: a profile by key, and notes by search.
+# **When are keys better than search?** Keys are better when a fact has one current value that must
+# be replaced or fetched exactly. Many assistants use both: a profile by key, and notes by search.
 #
-# **Is "I am allergic to peanuts" found for "suggest a dessert"?** Often not, although it matters
-# most. Facts that must never be missed belong in the prompt on every turn.
+# **Is "I am allergic to peanuts" found for "suggest a dessert"?** Often it is not, although it is
+# the most important memory for that request. Facts that must never be missed belong in the prompt
+# on every turn.
