@@ -33,6 +33,15 @@ def find_chromium() -> str | None:
     return next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
 
 
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=find_chromium(), args=QUIET_BROWSER) as browser,
+    ):
+        yield browser
+
+
 @dataclass
 class Course:
     """A running JupyterLab on a workspace, and a browser to look at it with."""
@@ -189,12 +198,7 @@ def running_course(folder: Path) -> Iterator[Course]:
     try:
         address = _wait_for_address(server, runtime, log)
         expect.set_options(timeout=PATIENCE * 1000)
-        with (
-            sync_playwright() as playwright,
-            playwright.chromium.launch(
-                executable_path=find_chromium(), args=QUIET_BROWSER
-            ) as browser,
-        ):
+        with chromium() as browser:
             yield Course(workspace, settings, address, token, browser)
     finally:
         _stop(server)

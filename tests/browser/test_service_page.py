@@ -7,9 +7,9 @@ from urllib.parse import quote, urlsplit
 
 import pytest
 from harness import Service
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from drivers.lab import QUIET_BROWSER, find_chromium
+from drivers.lab import chromium, find_chromium
 
 pytestmark = pytest.mark.browser
 
@@ -24,10 +24,7 @@ def browser():
     if not find_chromium():
         pytest.skip("Chromium is not on PATH")
     expect.set_options(timeout=PATIENCE)
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=find_chromium(), args=QUIET_BROWSER) as started,
-    ):
+    with chromium() as started:
         yield started
 
 

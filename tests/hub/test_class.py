@@ -8,11 +8,11 @@ import sysconfig
 import httpx
 import pytest
 import websocket
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from course_utils.catalog import lessons
 from course_utils.workspace.versions import is_outdated
-from drivers.lab import QUIET_BROWSER, find_chromium
+from drivers.lab import chromium, find_chromium
 from tests.hub.manual import PASSWORD, add_learner, commands, for_learner, running_hub, section
 from tests.hub.visitor import HUB, PATIENCE, client, eventually, execute, log_in, type_in
 from tests.support.handins import IDS, LESSON, notebook
@@ -65,10 +65,7 @@ def test_a_returning_learner_lands_on_their_next_exercise(ana):
         )
         assert execute(kernel, code)["status"] == "ok"
 
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=find_chromium(), args=QUIET_BROWSER) as browser,
-    ):
+    with chromium() as browser:
         page = browser.new_page()
         page.set_default_timeout(PATIENCE * 1000)
         page.goto(HUB)
