@@ -225,7 +225,8 @@ class Customer:
         """Each memory's id by its text, once no write is queued."""
         self.service.until(
             lambda: self.get("/memories")["pending"] == 0,
-            "I waited 10 seconds for `pending` to fall to 0. Does anything run the queued write?",
+            "I waited 10 seconds for `pending` to fall to 0. Does anything run the queued write, "
+            "and then delete the waiting message?",
         )
         found = self.get("/memories?limit=1000")["memories"]
         ids = {memory["text"]: memory["id"] for memory in found}
