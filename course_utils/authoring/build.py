@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from course_utils.authoring.execution import execute
 from course_utils.authoring.notebooks import lay_out
 from course_utils.authoring.pages import generated_pages
-from course_utils.authoring.source import Source, read_source
+from course_utils.authoring.source import Source, read_source, source_paths
 from course_utils.errors import CourseError
 from course_utils.saving import replacing
 
@@ -21,9 +21,7 @@ def build(root: Path, only: Sequence[str] = (), check: bool = False) -> list[Pat
     With `check`, write and run nothing, and return the files that are out of date. Whether saved
     outputs are still true is for strict nbval to say.
     """
-    paths = sorted((root / "solutions" / "source").glob("[0-9][0-9]_*.py"))
-    if not paths:
-        raise CourseError(f"{root} has no solutions/source: run build at the top of a checkout.")
+    paths = source_paths(root)
     chosen = [_find(name, paths) for name in only] or paths
     sources = list(_read(paths, chosen))
     course = [source.lesson for source in sources]

@@ -19,6 +19,10 @@ COURSE_MAP = "<!-- syllabus -->"
 RESUME = " Starting here? Click this line, then **Run the cells above** (toolbar or Run menu)."
 STUCK = "# Stuck? Run this cell. Its message ends with hints, and then the solution."
 QUIZ = "### Questions\n\nClick an answer to see whether it is right, and why."
+FAREWELL = (
+    "For your own assistant, start with [Choosing a design](../docs/choosing.md), and keep the "
+    "[cheat sheet](../docs/cheat-sheet.md) at hand."
+)
 
 Cell = tuple[str, str, str | None]  # its type, its text, and its id if that has a meaning
 
@@ -73,17 +77,22 @@ def _body(source: Source, course: Sequence[Lesson], solution: bool) -> Iterator[
             yield "code", text, None
 
 
-def _opening(lesson: Lesson, course: Sequence[Lesson], solution: bool) -> str:
+def introduction(lesson: Lesson, course: Sequence[Lesson]) -> list[str]:
+    """The paragraphs that every edition of a lesson opens with."""
     facts = [f"**Time:** {duration(lesson)}."]
     if earlier := [link(other) for other in course if other.number in lesson.prerequisites]:
         facts.append(f"**Builds on:** {', '.join(earlier)}.")
-    parts = [
+    return [
         f"# {lesson.number}. {lesson.title}",
         lesson.summary,
         "After this lesson you can:",
         "\n".join(f"- {objective}" for objective in lesson.objectives),
         " ".join(facts),
     ]
+
+
+def _opening(lesson: Lesson, course: Sequence[Lesson], solution: bool) -> str:
+    parts = introduction(lesson, course)
     if solution:
         own = f"[the lesson](../lessons/{lesson.file_name})"
         parts.insert(1, f"> This is the solution. To do the exercises yourself, open {own}.")
@@ -101,5 +110,5 @@ def _closing(lesson: Lesson, course: Sequence[Lesson], solution: bool) -> str:
     if later := [other for other in course if other.number > lesson.number]:
         parts.append(f"**Next:** {link(later[0])}.")
     else:
-        parts.append("Take the [cheat sheet](../docs/cheat-sheet.md) with you.")
+        parts.append(FAREWELL)
     return "---\n\n" + " ".join(parts)

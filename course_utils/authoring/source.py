@@ -23,6 +23,13 @@ class Source:
     instructor_notes: str
 
 
+def source_paths(root: Path) -> list[Path]:
+    paths = sorted((root / "solutions" / "source").glob("[0-9][0-9]_*.py"))
+    if not paths:
+        raise CourseError(f"{root} has no solutions/source: run build at the top of a checkout.")
+    return paths
+
+
 def read_source(path: Path) -> Source:
     try:
         notebook = jupytext.reads(path.read_text(encoding="utf-8-sig"), fmt="py:percent")

@@ -111,9 +111,17 @@ print(model.invoke(conversation).text)
 # %% [markdown] minutes=1
 # ## The course has three parts
 #
-# Part I is the core, and ends in a project. Part II takes the problems of production one at a time.
-# Part III joins the answers into one service, which you leave with. Sections headed **Extra** can be
-# skipped.
+# **Short-term memory** is the conversation so far. **Long-term memory** is what an assistant still
+# knows in the next conversation: facts, past experiences, and instructions on how to behave. Each row
+# of this map is a kind of memory, and each column is a part of the course.
+#
+# ![A map of the course. Short-term memory is in lessons 01, 08 and 15. Long-term facts are in lessons 01 to 05, 07 to 09, 14 and 16. Experiences are in lesson 10, and instructions in 10 and 11. Lessons 06, 12, 13 and 17 work on a whole system.](../docs/images/map.svg)
+#
+# Part I teaches the core, and ends in a project. Part II solves the problems that real users bring,
+# one at a time. Part III joins those solutions into one service, which is yours to keep. You can skip
+# any section headed **Extra**. If you meet a word that you do not know, look in the
+# [glossary](../docs/glossary.md). When you plan an assistant of your own, read
+# [Choosing a design](../docs/choosing.md).
 #
 # <!-- syllabus -->
 

@@ -190,7 +190,7 @@ show_steps(chatbot.invoke({"messages": [{"role": "user", "content": "What is my 
 #
 # ```mermaid
 # flowchart TB
-#     subgraph checkpointer["Checkpointer: messages, by thread"]
+#     subgraph checkpointer["Checkpointer: threads"]
 #         a1["Ana on Monday"]
 #         a2["Ana on Tuesday"]
 #         b1["Ben on Tuesday"]

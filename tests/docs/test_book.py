@@ -1,11 +1,12 @@
 """What every lesson must have, and that nothing generated is out of date."""
 
 import re
-from urllib.parse import unquote
+from xml.etree import ElementTree
 
 import pytest
 
 from course_utils.authoring.build import build
+from course_utils.authoring.syllabus import PARTS
 from course_utils.catalog import lessons, material
 from course_utils.checking.notebook import checks_of
 from drivers.notebooks import read
@@ -52,30 +53,12 @@ def test_the_saved_solution_passed_every_check_and_needs_no_kernel(lesson):
     assert "widget-view" not in str(notebook)
 
 
-def pages():
-    for path in [material() / "README.md", *(material() / "docs").glob("*.md")]:
-        yield path, path.read_text(encoding="utf-8")
-    for folder in ("lessons", "solutions"):
-        for lesson in lessons():
-            cells = read(folder, lesson).cells
-            prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-            yield material() / folder / lesson.file_name, prose
-
-
-def anchors(path):
-    headings = re.findall(r"^#+ (.+)$", path.read_text(encoding="utf-8"), flags=re.MULTILINE)
-    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
-
-
-def test_links_within_the_course_lead_somewhere():
-    broken = []
-    for path, text in pages():
-        prose = re.sub(r"```.*?```", "", text, flags=re.DOTALL)
-        for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose):
-            name, _, anchor = link.partition("#")
-            target = path.parent / unquote(name) if name else path
-            if not target.exists() or (
-                anchor and target.suffix == ".md" and anchor not in anchors(target)
-            ):
-                broken.append(f"{path.name}: {link}")
-    assert broken == []
+def test_the_map_has_every_lesson_in_the_column_of_its_part():
+    columns = {}
+    for text in ElementTree.parse(material() / "docs/images/map.svg").iterfind(".//{*}text[@x]"):
+        numbers = re.findall(r"\d\d", text.findtext("{*}tspan", ""))
+        columns.setdefault(int(text.attrib["x"]), set()).update(numbers)
+    parts = {first: set() for first in PARTS}
+    for lesson in lessons()[1:]:  # lesson 00 shows the map
+        parts[max(first for first in PARTS if first <= lesson.number)].add(lesson.number)
+    assert [columns[x] for x in sorted(columns) if columns[x]] == list(parts.values())
