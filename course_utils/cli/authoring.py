@@ -20,10 +20,16 @@ def build(
         list[str] | None, typer.Argument(metavar="LESSON", help="Default: every lesson.")
     ] = None,
     check: Annotated[bool, typer.Option("--check", help="Write nothing; fail on drift.")] = False,
+    site: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Make the web edition in this folder.")
+    ] = None,
 ) -> None:
-    """For authors: make lessons/ and solutions/ from their sources."""
+    """For authors: make lessons/ and solutions/ from their sources, or the web edition."""
     from course_utils.authoring.build import build as build_notebooks
 
+    if site and (only or check):
+        raise CourseError("--site makes the whole web edition: give it no lesson and no --check.")
+    check = check or site is not None  # the site shows saved outputs, so they must be current
     paths = build_notebooks(Path.cwd(), only or (), check)
     for path in paths:
         say(f"{'Out of date:' if check else 'Wrote'} {path}")
@@ -32,6 +38,12 @@ def build(
     elif check:
         line = in_folder(Path.cwd(), command("build", *only or ()))
         raise CourseError(f"Run `{line}` to bring them up to date.")
+    if site:
+        from course_utils.site.building import build_site
+
+        folder = site.expanduser().absolute()
+        build_site(Path.cwd(), folder)
+        say(f"Wrote the site. Open {folder / 'index.html'} in a browser.")
 
 
 @commands.command()

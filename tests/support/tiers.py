@@ -27,6 +27,8 @@ SLOW = [
     "tests/released/test_imports.py",
     "tests/released/test_notebooks.py",
     "tests/service",
+    "tests/site/test_command.py",
+    "tests/site/test_in_browser.py",
     "tests/test_cli.py",
     "tests/workspace/test_jupyter_files.py",
     "tests/workspace/test_lab.py",

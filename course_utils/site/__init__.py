@@ -1,0 +1,1 @@
+"""The web edition: the lessons and the manual as a static site. docs/site.md describes it."""
