@@ -341,7 +341,7 @@ check("organisation-default", get_setting)
 # same reason as the user's: otherwise one customer could ask for another's settings.
 
 # %% [markdown] minutes=1
-# ## A real model may not look
+# ## A real model may not call the tool
 #
 # The offline model calls a reading tool for every question about the user. A real model decides
 # each time, and may answer "I don't know you" without calling the tool. A clear docstring and a

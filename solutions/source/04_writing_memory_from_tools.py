@@ -404,7 +404,7 @@ def recall_all(runtime: ToolRuntime[Context]) -> list[dict] | str:
 
 # %% [markdown]
 # The next cell opens a chat with your `remember` and your `forget`, and with `recall_all` in place
-# of `recall`. Until those exercises pass, `waits_for` shows a reminder and the chat shows errors.
+# of `recall`. Until those exercises pass, `waits_for` shows a reminder and the chat can fail.
 # We add two rules to the system prompt: how to choose a key, and how to choose a tool. They are for
 # a real model, because the stand-in follows only its built-in rules.
 #

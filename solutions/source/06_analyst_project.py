@@ -97,7 +97,7 @@ with expect_error():
 # which takes the same arguments as `invoke`.
 
 # %% [markdown] minutes=4
-# ## Without memory, every thread pays again
+# ## Without memory, every thread repeats the research
 #
 # An agent can be wrong about what it did, so we measure the cost at the server. The server counts
 # every search and every read, and publishes the count as a **resource**: data for our program to
@@ -615,7 +615,7 @@ print(f"Research calls on Wednesday: {wednesday['cost']}")
 show_steps(wednesday)
 
 # %% [markdown] minutes=2
-# ## Milestone 6: a note is only as good as its sources
+# ## Milestone 6: a note may cite only documents that were read
 #
 # Your analyst now trusts its notes completely, so a bad note is repeated for ever. And `sources`
 # is just an argument that the model fills in. Here is a scripted model that reads nothing, makes
@@ -711,7 +711,7 @@ show_steps(await ask(analyst, "Research Zephrun Aerospace.", "monday"))
 # model reads the refusal and can try again, so say in the refusal what would be accepted.
 
 # %% [markdown] minutes=3
-# ## The proof is counted at the server
+# ## The server's count shows how many calls memory saves
 #
 # The analyst is complete. Here is a week of requests, each in a new thread. We send them to two
 # analysts: one with `memory_first`, and one without. Before you run it, decide which requests

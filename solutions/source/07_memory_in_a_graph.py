@@ -668,7 +668,7 @@ show_steps(
 # - Put retrieved memories in the system prompt of one model call. If you add them to the thread's
 #   messages, old copies are sent again on every turn.
 # - Do not make a key from a fact's position in a list, because the next turn's facts will overwrite
-#   it. Make the key from the fact's text.
+#   it.
 # - Raise an error when the user id is missing. With a default id, different users share one memory.
 #
 # In the library's docs: [memory in LangGraph](https://docs.langchain.com/oss/python/langgraph/add-memory)

@@ -441,9 +441,9 @@ with SqliteStore.from_conn_string(new_file()) as store:
 # %% [markdown]
 # All three calls read an empty list, each added one food, and the last `put` won. This is called a
 # **lost update**. Without the delay it happens on some turns and not on others, and almost never
-# with `InMemoryStore`, so your tests pass. A store has no **transaction**, which would make the
-# `get` and the `put` one step that nothing can interrupt. A `threading.Lock` in your code is not
-# enough either, because it does not stop a second process.
+# with `InMemoryStore`, so your tests pass. A store cannot join the `get` and the `put` in one
+# **transaction**, a step that nothing can interrupt. A `threading.Lock` in your code is not enough
+# either, because it does not stop a second process.
 
 # %% [markdown] exercise="no-lost-allergy" minutes=6 bug=true
 # ### Lose no allergy
@@ -851,8 +851,8 @@ show_hits(hits)
 # - When two calls read, change and write the same item at the same time, one change is lost. Give
 #   each fact its own key.
 # - Only `put` makes an item's vector. After you add an index, put the old items again.
-# - A TTL is given in minutes. On SQLite and Postgres, an expired item can still be read until a
-#   sweep deletes it.
+# - A TTL is given in minutes. On SQLite and Postgres, an expired item can by default still be read
+#   until a sweep deletes it.
 #
 # In the library's docs: [memory in production](https://docs.langchain.com/oss/python/langgraph/add-memory)
 # and [store backends](https://docs.langchain.com/oss/python/integrations/long-term-memory).

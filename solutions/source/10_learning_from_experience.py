@@ -631,7 +631,7 @@ playground(learning, context=Context, opening=[("ana", "monday", FEEDBACK)])
 # follow them there. Ben keeps the default.
 
 # %% [markdown] minutes=2
-# ## A prompt that changed is not yet a reply that improved
+# ## A changed prompt does not prove that replies are better
 #
 # We have shown what reaches the model. Whether a real one then does better is a separate question.
 # Keep a few past requests, and run them under the old and the new instructions before you approve.

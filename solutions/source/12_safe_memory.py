@@ -100,7 +100,7 @@ check("isolation-test", assert_isolated)
 # functions at your real tools and your real database, and add ids that differ only in letter case.
 
 # %% [markdown] minutes=4
-# ## A borrowed `thread_id` returns another's messages
+# ## Another user's `thread_id` returns their messages
 #
 # A web app often takes the thread's id from the address of the page. Ben edits that address, and
 # puts in the id of Ana's thread. He is logged in as himself, and the context says so. What does the
@@ -407,7 +407,7 @@ check("tighten-write-gate", remember_safely)
 # without its neighbours, and the pasted page still gets through.
 
 # %% [markdown] minutes=2 extra=true
-# ## A gate has to let the truth through
+# ## A gate must also accept ordinary facts
 #
 # A gate that refuses everything stops every attack, so test it with ordinary sentences too. Here the
 # course's model chooses the quotes, with no script, and `remember_safely` is the gate as you left it.
@@ -443,7 +443,7 @@ show_table(kept_from(message) for message in MESSAGES)
 # sentence. If nothing was quoted, the model never called the tool, so the gate did not run.
 
 # %% [markdown] minutes=7
-# ## Deleted is not yet erased
+# ## Deleting a user's items does not erase all their data
 #
 # Ana closes her account and asks you to erase her data. Her one sentence is in more places than the
 # one where you put it.

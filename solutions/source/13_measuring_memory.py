@@ -53,7 +53,7 @@ show_table(
 # We need many questions, and a way to score the results without reading each one.
 
 # %% [markdown] minutes=3
-# ## Labels turn a search into a number
+# ## Labelled questions let you score a search
 #
 # A question's **evidence** is the turns that answer it. A **labelled** question comes with a list
 # of those turns. Scoring a search is then only counting, and needs no chat model.
@@ -392,7 +392,7 @@ show_table(
 # 09 has the fix: when you save the new fact, move the old one out of the memories that you search.
 
 # %% [markdown] minutes=2
-# ## More results buy recall with tokens
+# ## More results raise recall, and cost more tokens
 #
 # We could skip the search and send the whole history with every question. What would that cost?
 # Models charge by the **token**, a piece of text of about four characters.
@@ -487,7 +487,7 @@ print(f"A threshold of {threshold:.2f} refuses {refused.sum()} of {len(refused)}
 # say it does not know.
 
 # %% [markdown] minutes=2
-# ## A test keeps what you have gained
+# ## A test catches a drop in recall
 #
 # The course includes the recipe as `rank_memories`, which also handles empty and unusual input.
 # Here is a **regression test** for it, one that fails if a later change makes things worse. Copy it

@@ -94,7 +94,7 @@ transcript(runs["07: fixed steps"], 2, 10, 13, 17, 20, 23)
 # prompt: it is told never to guess, but on line 17 it invents a Ford for Kofi, who drives a Volvo.
 
 # %% [markdown] minutes=2
-# ## A scorer can flatter too
+# ## A scorer can pass a wrong reply
 #
 # Reading transcripts shows how a design fails. To know how often, you need a **scorer**: code that
 # judges each turn as right or wrong. A first idea is to pass a reply if it shares a word with the
@@ -220,7 +220,7 @@ scores(runs)
 # reading transcripts.
 
 # %% [markdown] minutes=3
-# ## The user's own words need no model
+# ## Saving the user's own words needs no model
 #
 # In the scores above nothing leaks, because the namespace is chosen by code. What code decides is
 # reliable, so we will give the model as little to decide as we can, one step at a time.
@@ -355,7 +355,7 @@ transcript(runs["+ a list of openings"], 10, 13, 14, 17)
 # count as recalled.
 
 # %% [markdown] minutes=3
-# ## Worked examples do what instructions do not
+# ## A small model follows examples better than instructions
 #
 # A small model copies a pattern more readily than it obeys a rule. So we put four **worked
 # examples** before the real request: earlier turns, written by us, that show notes, a question and
@@ -616,7 +616,7 @@ transcript(interview(assistant, lines), *range(6, 12), label=small.metadata["cou
 # - A real model can skip a tool, save a question, invent a fact, or say that it saved something
 #   when it did not. To know what was saved, look in the store, not at the reply.
 # - Count the answers that are made up, as well as the facts that are recalled. Test your scorer
-#   too: a reply that only repeats the question must not pass.
+#   too: it should give no points for recall to an assistant whose store is empty.
 # - Use code instead of the model where you can. Code can choose the namespace, save the user's own
 #   words, and decide when to say "I don't know".
 # - When you need the model's judgement, ask a small question that allows only "Yes" or "No". When

@@ -772,7 +772,7 @@ check("last-conversation", last_conversation)
 last_conversation(archive, "ana", QUESTION, current="today", threshold=0.25)
 
 # %% [markdown] minutes=2
-# ## The service takes the budget and the deltas
+# ## The service uses the budget and the deltas
 #
 # | From this lesson | In the service |
 # |---|---|

@@ -12,7 +12,7 @@
 # ---
 
 # %% [markdown] minutes=3
-# ## One good rule is not a whole writer
+# ## One rule is not enough to decide what to save
 #
 # Ana writes to a shop's support assistant eight times. We save her messages as lesson 14 first did:
 # in her own words, unless they end in a question mark. What is wrong with the result?
@@ -60,7 +60,7 @@ show_table(item.value for item in store.search(ANA))
 # ```
 
 # %% [markdown] minutes=5
-# ## A gate can be wrong in two directions
+# ## A gate can make two kinds of mistake
 #
 # `extract` cuts a message into sentences, and drops questions and small talk. What is left is the
 # user's own words, so a model has no chance to invent anything.
@@ -473,7 +473,7 @@ with after_a_restart(queue_message) as (store, jobs):
     show_memories(store, "After the jobs")
 
 # %% [markdown] minutes=4
-# ## Jobs run out of order
+# ## Jobs can run in the wrong order
 #
 # Both jobs survived. But a queue promises only that a job will run, not when. The first job may
 # fail and be tried again later, or a second worker may finish the second job first. Where does Ana

@@ -173,7 +173,10 @@ for text in ["Anyone there?", "Please FAIL?"]:
 #   exception, which may contain an API key. You need no timer: if the model takes too long, `reply`
 #   raises `TimeoutError`.
 # - Read `reply` to its end even if the client has gone. `asyncio.create_task` starts work that the
-#   response's cancellation does not reach. Keep the task in the file's set `turns` while it runs.
+#   response's cancellation does not reach.
+#
+# The check does not test this, but keep such a task in the file's set `turns` while it runs. That
+# keeps it alive, and the service waits for it before it shuts down.
 
 # %% role="starter"
 project.show_gaps("streaming")
@@ -329,7 +332,7 @@ show_table(rows, title="What the scripted model was sent")
 # kept before you turn them on.
 
 # %% [markdown] minutes=4
-# ## "Done" is a promise
+# ## After `done`, a crash must not lose a fact
 #
 # Between call 1 and call 2, Ana has been told `done`, and her fact exists only as a queued write.
 # As the project is given, that queue is a dictionary. It is lost when the process ends. Deploying a
@@ -374,7 +377,7 @@ check("durable", project)
 # nothing the second time. "At least once" has become "exactly once".
 
 # %% [markdown] minutes=3
-# ## Deleting a row is not forgetting
+# ## Forgetting a fact takes more than deleting its row
 #
 # Lesson 16 listed the places where one fact lives. Here the memory's item holds its vector and what
 # it replaced, and there is no summary. Four places are left: the threads, their old checkpoints,
