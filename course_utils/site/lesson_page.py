@@ -36,7 +36,7 @@ def _body(lesson: Lesson, cells: list[NotebookNode], learners_see: set[str]) -> 
             commentary = list(takewhile(lambda later: later.id not in learners_see, cells))
             cells = cells[len(commentary) :]
             yield from (raw(f'<span id="{cell.id}"></span>'), cell.source, _starter(exercise))
-            yield from _hints(exercise)
+            yield from (fenced("python", exercise.check_call), *_hints(exercise))
             yield folded("The answer", *map(_shown, (answer, check, *commentary)))
         else:
             yield _shown(cell)

@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 from course_utils.site.blocks import raw
 from course_utils.views.resuming import asleep
 
-STILL = "This is a still. In JupyterLab it is live, and you can type in it."
+STILL = "This is a static copy. In JupyterLab it is live, and you can type in it."
 
 
 def outputs(parts: Sequence[str]) -> str:

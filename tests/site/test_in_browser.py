@@ -137,12 +137,25 @@ def test_one_table_of_contents_has_the_parts_the_lessons_and_the_manual(reader):
 
 
 @pytest.mark.parametrize(
-    ("words", "page"), [("cosine", "lessons/05_semantic_search"), ("pgvector", "docs/databases")]
+    ("words", "page"),
+    [
+        ("cosine", "lessons/05_semantic_search"),
+        ("pgvector", "docs/databases"),
+        ("get_state_history", "docs/cheat-sheet"),
+        ("BM25", "docs/glossary"),
+    ],
 )
 def test_search_finds_lessons_and_the_manual(reader, words, page):
     reader.open("index.html").get_by_placeholder("Search").press_sequentially(words)
     reader.page.locator(f'.md-search-result__link[href*="{page}"]').first.click()
     expect(reader.page).to_have_url(re.compile(page))
+
+
+def test_from_a_server_a_search_result_quotes_its_section(browser, address):
+    with reading(browser, address) as reader:
+        reader.open("index.html").get_by_placeholder("Search").press_sequentially("sweep_ttl")
+        found = reader.page.locator('.md-search-result__link[href*="databases.html"][href*="#"]')
+        expect(found.first).to_contain_text("sweep_ttl")
 
 
 def squeezed(text):

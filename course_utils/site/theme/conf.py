@@ -1,5 +1,10 @@
 """Sphinx's settings. Nothing here may make a build or a page ask another host for anything."""
 
+import re
+
+from sphinx.application import Sphinx
+from sphinx.search.en import SearchEnglish
+
 project = html_title = "Agent memory course"
 extensions = ["myst_parser", "sphinx_immaterial"]
 myst_heading_anchors = 4
@@ -34,3 +39,14 @@ html_theme_options = {
         ]
     ],
 }
+
+
+class RunsOfLetters(SearchEnglish):
+    """Index text as the theme splits a query, or `sweep_ttl` would miss pages that have it."""
+
+    def split(self, input: str) -> list[str]:
+        return re.findall(r"[^\W\d_]+", input)
+
+
+def setup(app: Sphinx) -> None:
+    app.add_search_language(RunsOfLetters)
