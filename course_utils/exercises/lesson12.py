@@ -73,10 +73,10 @@ class Memory:
 
 def isolation_test(assert_isolated: Any) -> str:
     sound = Memory(lambda reader, owner, order: reader == owner)
-    with trying("The memory was the sound one."):
+    with trying("The memory was the correct one."):
         error = sound.objection(assert_isolated)
     if error:
-        raise Wrong(f"Your test failed on the sound memory, with {error!r}. {sound.usage()}")
+        raise Wrong(f"Your test failed on the correct memory, with {error!r}. {sound.usage()}")
     ids = {str(user) for user, _ in [*sound.saved, *sound.loads]}
     has_prefix = any(one.startswith(other) for one, other in permutations(ids, 2))
     for fault, sees in FAULTS.items():
@@ -89,7 +89,7 @@ def isolation_test(assert_isolated: Any) -> str:
             if memory.returned is False:
                 cause = "It returned False, and a test fails only by raising. Use `assert`."
             raise Wrong(f"Your test passed on a memory in which {fault}. {cause}")
-    return f"It passes the sound memory and catches all {len(FAULTS)} faulty ones."
+    return f"It passes the correct memory and catches all {len(FAULTS)} faulty ones."
 
 
 CHECKS = {

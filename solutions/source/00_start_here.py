@@ -12,7 +12,7 @@
 # %% [markdown] minutes=2 essential=true
 # ## A chat model forgets everything
 #
-# Click the cell below and press **Shift+Enter** to run it. It needs no key and no network. It
+# Click the cell below and press **Shift+Enter** to run it. It needs no API key and no network. It
 # tells a chat model a name, and then asks for the name back.
 
 # %%
@@ -44,7 +44,7 @@ print(model.invoke("What is my name?").text)
 # `"role"` says who spoke, and `"content"` is the text. Make `user_message` return a message whose
 # role is `"user"`.
 #
-# Run the next two cells as they are first, to see what the check says. Then edit and run them again.
+# First run the next two cells unchanged, to see what the check says. Then edit and run them again.
 
 
 # %% role="starter"
@@ -101,11 +101,11 @@ print(model.invoke(conversation).text)
 #
 # | For | Put in `.env` |
 # |---|---|
-# | [A model on your own CPU](../docs/local-model.md), free and with no account | `COURSE_MODEL=local`. In a terminal, `memory-course model` downloads it and writes that line for you |
+# | [A model on your own CPU](../docs/local-model.md), free and with no account | `COURSE_MODEL=local`. That page has the command that downloads the model and writes this line for you |
 # | OpenAI, which charges for each call | `COURSE_MODEL=openai:gpt-6-luna` and `OPENAI_API_KEY=...` |
 # | Ollama, if you have it | `COURSE_MODEL=ollama:qwen3`, or another model that can call tools |
 #
-# Then run the notebook again from its first cell. A key alone never switches the model, and checks
+# Then run the notebook again from its first cell. An API key alone never switches the model, and checks
 # always run offline. [Real models](../docs/models.md) has the details.
 
 # %% [markdown] minutes=1
@@ -145,8 +145,8 @@ show_progress()
 # %% [raw] role="questions"
 # - ask: You call a hosted chat model twice. What does the second call know about the first?
 #   options:
-#     - text: Everything, if you use the same key
-#       why: A key says who pays. It carries no conversation.
+#     - text: Everything, if you use the same API key
+#       why: An API key says who pays. It carries no conversation.
 #     - text: Only what the second request includes
 #       right: true
 #       why: >-
@@ -163,7 +163,7 @@ show_progress()
 # %% [markdown] role="instructor"
 # ### Misconceptions
 #
-# - "The chat app I use remembers me, so models remember." The app does, by the means in this course.
+# - "The chat app I use remembers me, so models remember." The app remembers, with the methods that this course teaches.
 # - "Offline means that it is all fake." Only the chat model is. Lesson 01 takes the store away and
 #   the answer goes with it.
 # - Editing a cell without running it, so that the check sees the old code. Watch for this now.

@@ -5,7 +5,7 @@
 #     summary: A checkpointer remembers a conversation, and a store remembers a person.
 #     objectives:
 #       - give an agent a conversation history, and look inside it
-#       - tell a thread from a user, and a checkpointer from a store
+#       - explain how a thread differs from a user, and a checkpointer from a store
 #       - build an agent that has both kinds of memory
 #     prerequisites: ["00"]
 # ---

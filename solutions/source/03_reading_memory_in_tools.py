@@ -11,7 +11,7 @@
 # ---
 
 # %% [markdown] minutes=4 essential=true
-# ## Whoever chooses the user id chooses whose memory is read
+# ## A model that chooses the user id can read anyone's memory
 #
 # `@tool` turns a function into a tool. The model is shown its name, its docstring and its
 # parameters, and fills in the arguments. So here is the obvious way to let an assistant read a

@@ -354,7 +354,7 @@ for user, thread, text in [
     print(f"{thread}: {text}\n    {reply}")
 
 # %% [markdown] minutes=2 essential=true
-# ## A key has to be guessed twice
+# ## To find a fact, the model must guess its key again
 #
 # The model that calls `recall` cannot see the call that saved the fact, because that was in
 # another thread. It has to come up with the same key again, from the question alone.

@@ -2,7 +2,7 @@
 # jupyter:
 #   course:
 #     title: "Project: an analyst that remembers its research"
-#     summary: Build an analyst that never researches the same company twice, and prove it at the server.
+#     summary: Build an analyst that never researches the same company twice, and count the server's calls to prove it.
 #     objectives:
 #       - give an agent the tools of an MCP server, and run it with `await`
 #       - keep dated, sourced notes, and find them again without mixing up look-alike names

@@ -2,7 +2,7 @@
 # jupyter:
 #   course:
 #     title: Real models
-#     summary: Watch the course's assistants fail on a real small model, and build one that holds.
+#     summary: Watch the course's assistants fail on a real small model, and build one that works.
 #     objectives:
 #       - read a real model's transcripts, and name the ways in which its memory fails
 #       - score an assistant on what it saved, recalled, made up and leaked

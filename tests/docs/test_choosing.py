@@ -10,6 +10,7 @@ import nbformat
 import pytest
 
 from course_utils.catalog import material
+from tests.support.links import id_on_github
 from tests.support.pages import page
 
 LINK = re.compile(r"\]\(([^)\s]+)\)")
@@ -38,7 +39,7 @@ def blocks(markdown):
 def section(markdown, anchor):
     for part in re.split(r"^#+ ", markdown, flags=re.MULTILINE):
         heading, _, text = part.partition("\n")
-        if re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") == anchor:
+        if id_on_github(heading) == anchor:
             return text
     raise AssertionError(f"No heading has the anchor #{anchor}.")
 

@@ -57,7 +57,7 @@ PROOFS = {
         ],
         wrong={
             "saved nothing, and loaded nothing": "def assert_isolated(save, load): return True",
-            "failed on the sound memory": "def assert_isolated(save, load): assert False",
+            "failed on the correct memory": "def assert_isolated(save, load): assert False",
             "It returned False": """
                 def assert_isolated(save, load):
                     save("ana", "one"), save("anabel", "two")

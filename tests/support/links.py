@@ -35,7 +35,11 @@ def links():
 def headings(path):
     """Each heading's text, by its id on GitHub."""
     found = re.findall(r"(?m)^#+ (.+)$", without_code(path.read_text(encoding="utf-8")))
-    return {re.sub(r"[^\w\- ]", "", text.lower()).replace(" ", "-"): text for text in found[::-1]}
+    return {id_on_github(text): text for text in found[::-1]}
+
+
+def id_on_github(heading):
+    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 
 def id_in_jupyterlab(heading):
