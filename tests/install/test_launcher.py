@@ -73,7 +73,7 @@ def test_a_command_line_chooses_the_extras_and_the_program(launch, line, options
         ("setup postgres", "only --extra NAME"),
         ("tests", "mean test"),
         ("setpu", "mean setup"),
-        ("--extra postgress", "extras are hub, local, .*postgres, redis, test"),
+        ("--extra postgress", "extras are hub, local, .*postgres, redis, site, test"),
     ],
 )
 def test_a_mistake_is_refused_before_anything_is_installed(launcher, launch, line, cure):
