@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from course_utils.catalog import lessons, material
 from drivers.notebooks import read
 
-PAGES = ("*.md", "docs/*.md", "solutions/service/*.md", "tests/released/README.md")
+PAGES = ("README.md", "CONTRIBUTING.md", "docs/*.md", "solutions/service/*.md", "tests/*/README.md")
 
 
 def without_code(text):
