@@ -12,6 +12,10 @@ PARTS = {
 }
 
 
+def part_of(lesson: Lesson) -> str:
+    return PARTS[max(first for first in PARTS if first <= lesson.number)]
+
+
 def link(lesson: Lesson, folder: str = "") -> str:
     return f"[{lesson.number}. {lesson.title}]({folder}{lesson.file_name})"
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from course_utils.authoring.syllabus import PARTS
+from course_utils.authoring.syllabus import part_of
 from course_utils.catalog import Lesson
 from course_utils.errors import CourseError
 from course_utils.site.blocks import fenced, joined
@@ -19,8 +19,7 @@ def lesson_path(lesson: Lesson) -> str:
 def parts(course: Sequence[Lesson]) -> Groups:
     groups: Groups = {}
     for lesson in course:
-        part = PARTS[max(first for first in PARTS if first <= lesson.number)]
-        groups.setdefault(part, []).append(lesson_path(lesson))
+        groups.setdefault(part_of(lesson), []).append(lesson_path(lesson))
     return groups
 
 

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from course_utils.authoring.build import build
-from course_utils.authoring.syllabus import PARTS
+from course_utils.authoring.syllabus import PARTS, part_of
 from course_utils.catalog import lessons, material
 from course_utils.checking.notebook import checks_of
 from drivers.notebooks import read
@@ -58,7 +58,7 @@ def test_the_map_has_every_lesson_in_the_column_of_its_part():
     for text in ElementTree.parse(material() / "docs/images/map.svg").iterfind(".//{*}text[@x]"):
         numbers = re.findall(r"\d\d", text.findtext("{*}tspan", ""))
         columns.setdefault(int(text.attrib["x"]), set()).update(numbers)
-    parts = {first: set() for first in PARTS}
+    parts = {part: set() for part in PARTS.values()}
     for lesson in lessons()[1:]:  # lesson 00 shows the map
-        parts[max(first for first in PARTS if first <= lesson.number)].add(lesson.number)
+        parts[part_of(lesson)].add(lesson.number)
     assert [columns[x] for x in sorted(columns) if columns[x]] == list(parts.values())
