@@ -203,17 +203,16 @@ def _try_stream(function: Any, reply: str, *, streams: bool) -> None:
             if piece and not lookups:
                 early.append(piece)
     read, expected = "".join(pieces), f"One moment. {reply}"
-    if streams and not read:
-        raise Wrong(
-            f'{tried} Expected the user to read {shown(expected)}, got "". A whole `AIMessage` '
-            "gets through, but no piece of one. A piece is an `AIMessageChunk`, and its `.type` is "
-            '"AIMessageChunk", not "ai". Which test lets both through?'
-        )
     if not read:
-        raise Wrong(
-            f'{tried} Expected the user to read {shown(expected)}, got "". This model sends no '
-            "`AIMessageChunk`, only a whole `AIMessage`. Does your test let that through?"
+        cause = (
+            "A whole `AIMessage` gets through, but no piece of one. A piece is an "
+            '`AIMessageChunk`, and its `.type` is "AIMessageChunk", not "ai". Which test lets both '
+            "through?"
+            if streams
+            else "This model sends no `AIMessageChunk`, only a whole `AIMessage`. Does your test "
+            "let that through?"
         )
+        raise Wrong(f'{tried} Expected the user to read {shown(expected)}, got "". {cause}')
     if read != expected:
         leaks = {"the tool's result": BALANCE, "the summary": SUMMARY}
         leaked = " and ".join(name for name, text in leaks.items() if text in read)
