@@ -112,8 +112,9 @@ print(model.invoke(conversation).text)
 # ## The course has three parts
 #
 # **Short-term memory** is the conversation so far. **Long-term memory** is what an assistant still
-# knows in the next conversation: facts, past experiences, and instructions on how to behave. Each row
-# of this map is a kind of memory, and each column is a part of the course.
+# knows in the next conversation: facts, past experiences, and instructions on how to behave. The rows
+# of this map are those kinds of memory, and the last row puts them together. Each column is a part of
+# the course.
 #
 # ![A map of the course. Short-term memory is in lessons 01, 08 and 15. Long-term facts are in lessons 01 to 05, 07 to 09, 14 and 16. Experiences are in lesson 10, and instructions in 10 and 11. Lessons 06, 12, 13 and 17 work on a whole system.](../docs/images/map.svg)
 #
